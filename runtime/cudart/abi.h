@@ -4,7 +4,7 @@
 #define MG_CUDART_ABI_H
 
 #include "cuda_runtime_api.h"
-#include "fatbin.h"
+#include "runtime/front/fatbin.h"
 
 struct image;
 

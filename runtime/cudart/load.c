@@ -1,49 +1,14 @@
 // SPDX-License-Identifier: MIT
 /* Turns the device code that a program embeds into a module, or says why it cannot. */
 #include <errno.h>
-#include <link.h>
 
-#include "fatbin.h"
 #include "load.h"
+#include "runtime/front/fatbin.h"
 #include "util/notice.h"
-
-struct search {
-	uintptr_t address;
-	struct elf_object found;
-};
-
-static int search_object(struct dl_phdr_info *object, size_t size, void *data)
-{
-	struct search *search = data;
-
-	for (int i = 0; i < object->dlpi_phnum; i++) {
-		const Elf64_Phdr *segment = &object->dlpi_phdr[i];
-		uintptr_t offset = search->address - (object->dlpi_addr + segment->p_vaddr);
-
-		if (segment->p_type != PT_LOAD || offset >= segment->p_memsz)
-			continue;
-		search->found.base = object->dlpi_phdr;
-		search->found.readable = segment->p_memsz - offset;
-		if (*object->dlpi_name)
-			search->found.name = object->dlpi_name;
-		return 1;
-	}
-	return 0;
-}
-
-struct elf_object cudart_elf_object(const void *address)
-{
-	/* Code that a program builds on its heap has no bounds that we could know. */
-	struct search search = { (uintptr_t)address,
-				 { NULL, program_invocation_name, PTRDIFF_MAX } };
-
-	dl_iterate_phdr(search_object, &search);
-	return search.found;
-}
 
 static cudaError_t explain(int error, const void *unit, const struct fatbin_ptx *ptx)
 {
-	const char *name = cudart_elf_object(unit).name;
+	const char *name = front_elf_object(unit).name;
 
 	if (error == -ENOMEM)
 		return cudart_fail(cudaErrorMemoryAllocation);
@@ -63,7 +28,7 @@ static cudaError_t extract_all(const void *const *units, size_t count, unsigned 
 {
 	for (size_t i = 0; i < count; i++) {
 		struct fatbin_ptx ptx;
-		int ret = fatbin_extract(units[i], cudart_elf_object(units[i]).readable,
+		int ret = fatbin_extract(units[i], front_elf_object(units[i]).readable,
 					 device_arch, &ptx);
 
 		if (ret)

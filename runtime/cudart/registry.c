@@ -134,7 +134,7 @@ struct image *__cudaRegisterFatBinary(const struct fatbin_wrapper *wrapper)
 void __cudaRegisterUnit(void (*register_names)(struct image *image),
 			const struct fatbin_wrapper *wrapper)
 {
-	const void *object = cudart_elf_object(wrapper).base;
+	const void *object = front_elf_object(wrapper).base;
 	struct image *image;
 
 	pthread_rwlock_wrlock(&lock);

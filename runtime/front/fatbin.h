@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Gets PTX out of the containers in which compilers embed device code. */
-#ifndef MG_CUDART_FATBIN_H
-#define MG_CUDART_FATBIN_H
+#ifndef MG_FRONT_FATBIN_H
+#define MG_FRONT_FATBIN_H
 
 #include <stddef.h>
 #include <stdint.h>
