@@ -49,7 +49,9 @@ extern "C" {
 	X(MG_ERROR_MISALIGNED_ADDRESS, 716, "misaligned address")                        \
 	X(MG_ERROR_INVALID_PC, 718, "call through an invalid function pointer")          \
 	X(MG_ERROR_LAUNCH_FAILURE, 719, "launch failure")                                \
+	X(MG_ERROR_COOPERATIVE_TOO_LARGE, 720, "the blocks cannot all be resident")      \
 	X(MG_ERROR_SYSTEM_NOT_READY, 802, "the fabric manager is not running")           \
+	X(MG_ERROR_INVALID_CLUSTER_SIZE, 912, "the grid cannot have such clusters")      \
 	X(MG_ERROR_DRIVER_MISMATCH, 803, "the driver's version differs from the library's")
 
 #define MG_ERROR_ID(id, number, text) id = (number),
@@ -85,6 +87,7 @@ struct mg_device_info {
 enum mg_limit {
 	MG_LIMIT_STACK_SIZE, /* bytes of call stack for each thread */
 	MG_LIMIT_PRINT_SIZE, /* bytes of printf output held between waits; fixed */
+	MG_LIMIT_HEAP_SIZE, /* bytes for malloc() in kernels; fixed once one has been launched */
 };
 
 enum mg_error mg_device_count(int *count);
@@ -201,6 +204,22 @@ enum mg_error mg_kernel_blocks_per_sm(struct mg_kernel *kernel, unsigned int thr
 /* Queues a launch. @args points to each argument in turn; they are copied before it returns. */
 enum mg_error mg_launch(struct mg_kernel *kernel, struct mg_dim3 grid, struct mg_dim3 block,
 			size_t dynamic_shared, struct mg_stream *stream, void **args);
+
+/* All blocks are resident together, and may synchronise as a grid. */
+#define MG_LAUNCH_COOPERATIVE 0x1u
+
+struct mg_launch_options {
+	unsigned int flags;
+	struct mg_dim3
+		cluster; /* blocks that share their shared memory; zeros for the kernel's own */
+};
+
+/* The same with @options, which may be NULL. */
+enum mg_error mg_launch_with(struct mg_kernel *kernel, struct mg_dim3 grid, struct mg_dim3 block,
+			     size_t dynamic_shared, struct mg_stream *stream, void **args,
+			     const struct mg_launch_options *options);
+/* Lets launches have clusters of more than 8 blocks. */
+enum mg_error mg_kernel_allow_large_clusters(struct mg_kernel *kernel, int allow);
 
 #pragma GCC visibility pop
 

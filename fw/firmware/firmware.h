@@ -66,7 +66,7 @@ struct mg_launch {
 	uint64_t id; /* never used twice */
 	uint64_t total, claimed, finished; /* blocks */
 	uint64_t capacity; /* how many the GPU holds at once */
-	uint32_t batch;
+	uint32_t batch; /* in a launch with clusters, all these count clusters */
 	uint32_t resident, spins;
 	int64_t used_ns;
 	struct list_head suspended;

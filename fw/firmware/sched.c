@@ -11,6 +11,7 @@
 #include <stdlib.h>
 
 #include "firmware.h"
+#include "uapi/scratch.h"
 
 #define SLICE_FUEL 200000
 #define MAX_BATCH 64u
@@ -52,6 +53,20 @@ void mg_sched_account_locked(struct mg_channel *channel)
 	mg_meter_switch(&fw.silicon->sm_meter, !list_empty(&fw.launching), mg_now_ns());
 }
 
+/* Returns 0 if the grid cannot have such clusters. */
+static uint32_t cluster_blocks(const struct mg_cmd_launch *launch)
+{
+	uint32_t blocks = 1;
+
+	if (!(launch->cluster[0] | launch->cluster[1] | launch->cluster[2]))
+		return 1;
+	for (int i = 0; i < 3; i++)
+		blocks *= launch->cluster[i] && launch->grid[i] % launch->cluster[i] == 0 ?
+				  launch->cluster[i] :
+				  0;
+	return blocks <= MG_MAX_CLUSTER_BLOCKS ? blocks : 0;
+}
+
 static bool is_valid(const struct mg_cmd *cmd, const struct mg_kernel *kernel)
 {
 	const struct mg_cmd_launch *launch = &cmd->launch;
@@ -61,7 +76,8 @@ static bool is_valid(const struct mg_cmd *cmd, const struct mg_kernel *kernel)
 	       mg_grid_blocks(launch->grid) && launch->stack_size <= MG_MAX_STACK_SIZE &&
 	       (uint64_t)launch->dynamic_shared + kernel->desc->shared_size <=
 		       fw.model->shared_per_block &&
-	       !(launch->pad[0] | launch->pad[1] | launch->pad[2]);
+	       cluster_blocks(launch) &&
+	       (!launch->flags || (launch->flags == MG_CMD_COOPERATIVE && launch->scratch));
 }
 
 static void plan(struct mg_launch *launch, struct mg_kernel *kernel, const struct mg_cmd *cmd)
@@ -78,19 +94,28 @@ static void plan(struct mg_launch *launch, struct mg_kernel *kernel, const struc
 		.stack_size = args->stack_size,
 		.nr_sms = fw.model->sms,
 		.clock_khz = fw.model->clock_khz,
+		.id = fw.nr_launches + 1,
+		.heap = args->scratch,
+		.cluster = { args->cluster[0], args->cluster[1], args->cluster[2] },
 	};
+	if (args->flags & MG_CMD_COOPERATIVE)
+		launch->sm.grid_barrier =
+			args->scratch +
+			offsetof(struct mg_scratch, grid_barriers[cmd->header.stream]);
 	launch->kernel = kernel;
 	launch->footprint =
 		mg_block_footprint(fw.model, mg_block_threads(args->block), kernel->desc->registers,
 				   kernel->desc->shared_size + args->dynamic_shared);
 	launch->id = ++fw.nr_launches;
-	launch->total = mg_grid_blocks(args->grid);
+	launch->total = mg_grid_blocks(args->grid) / (cluster_blocks(args) ?: 1);
 	launch->claimed = 0;
 	launch->finished = 0;
 	launch->capacity =
 		(uint64_t)mg_blocks_that_fit(&empty_sm, &launch->footprint) * fw.model->sms;
 	/* Small enough that every SM gets some. */
 	launch->batch = min(max(launch->total / (2 * fw.model->sms), 1ul), (uint64_t)MAX_BATCH);
+	if (launch->sm.grid_barrier)
+		launch->batch = 1;
 	launch->spins = 0;
 	launch->used_ns = 0;
 }
@@ -144,11 +169,26 @@ static uint64_t claimable_end(const struct mg_launch *launch)
 	return min(launch->total, launch->finished + launch->capacity);
 }
 
+/* Two cooperative launches that each held a part of the GPU would wait for ever. */
+static bool must_let_other_gather(const struct mg_stream *stream)
+{
+	const struct mg_stream *other;
+
+	if (!stream->launch.sm.grid_barrier || stream->launch.claimed)
+		return false;
+	list_for_each_entry(other, &fw.launching, node)
+		if (other->channel == stream->channel && other->launch.sm.grid_barrier &&
+		    other->launch.claimed && other->launch.claimed < other->launch.total)
+			return true;
+	return false;
+}
+
 static bool can_place(const struct mg_stream *stream)
 {
 	const struct mg_launch *launch = &stream->launch;
 
 	return (launch->nr_returned || launch->claimed < claimable_end(launch)) &&
+	       !must_let_other_gather(stream) &&
 	       find_sm(stream->channel, &launch->footprint) != NO_SM;
 }
 

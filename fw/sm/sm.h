@@ -77,6 +77,11 @@ struct mg_sm_launch {
 	uint32_t stack_size; /* a thread's room for recursion, beyond the kernel's local_size */
 	uint32_t nr_sms;
 	uint32_t clock_khz;
+	uint64_t id;
+	uint64_t heap; /* the device address of an mg_heap, or 0 */
+	uint64_t grid_barrier; /* that of 8 bytes for a cooperative launch, or 0 */
+	/* Unless these are 0, an mg_sm_block stands for a whole cluster, and an index counts those. */
+	uint8_t cluster[3];
 };
 
 enum mg_sm_result {

@@ -164,6 +164,8 @@ cudaError_t __MG_QUEUED(cudaMemcpyFromSymbolAsync, void *to, const void *symbol,
 
 cudaError_t __MG_QUEUED(cudaLaunchKernel, const void *function, dim3 grid, dim3 block, void **args,
 			size_t shared, cudaStream_t stream);
+cudaError_t __MG_QUEUED(cudaLaunchCooperativeKernel, const void *function, dim3 grid, dim3 block,
+			void **args, size_t shared, cudaStream_t stream);
 cudaError_t __MG_QUEUED(cudaLaunchKernelExC, const cudaLaunchConfig_t *config, const void *function,
 			void **args);
 cudaError_t cudaGetKernel(cudaKernel_t *kernel, const void *function);

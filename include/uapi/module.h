@@ -28,6 +28,10 @@ struct mg_module_desc {
 	__u64 init_size;
 };
 
+#define MG_KERNEL_USES_HEAP 0x1u
+#define MG_KERNEL_NEEDS_CLUSTER 0x2u
+#define MG_MAX_CLUSTER_BLOCKS 16u
+
 struct mg_kernel_desc {
 	__u32 name; /* offset into the names */
 	__u32 first_param;
@@ -38,7 +42,8 @@ struct mg_kernel_desc {
 	__u32 registers;
 	__u32 max_threads; /* .maxntid; 0 if there is none */
 	__u32 required_block[3]; /* .reqntid; 0 if there is none */
-	__u32 pad;
+	__u8 flags;
+	__u8 required_cluster[3]; /* .reqnctapercluster; 0 if there is none */
 };
 
 struct mg_param_desc {

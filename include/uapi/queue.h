@@ -50,6 +50,10 @@ struct mg_cmd_header {
 	__u64 seqno; /* counts the channel's commands from 1 */
 };
 
+/* All blocks are resident together. It needs @scratch. */
+#define MG_CMD_COOPERATIVE 0x1u
+
+/* The arguments follow, aligned to 16 within the command. */
 struct mg_cmd_launch {
 	__u64 segment; /* the module's variables */
 	__u32 kernel; /* from KERNEL_LOAD, for this block shape */
@@ -57,7 +61,9 @@ struct mg_cmd_launch {
 	__u32 block[3];
 	__u32 dynamic_shared;
 	__u32 stack_size;
-	__u32 pad[3]; /* the arguments follow, aligned to 16 within the command */
+	__u8 flags;
+	__u8 cluster[3]; /* blocks in a cluster; all 0 if there are no clusters */
+	__u64 scratch; /* see uapi/scratch.h; may be 0 */
 };
 
 struct mg_cmd_copy {

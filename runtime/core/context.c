@@ -5,6 +5,7 @@
 #include "runtime.h"
 
 #define DEFAULT_STACK_SIZE 1024
+#define DEFAULT_HEAP_SIZE (8u << 20)
 
 __thread int mg_current_device;
 
@@ -26,6 +27,9 @@ static void init_state(struct mg_context *context)
 	context->next_lane = MG_FIRST_USER_LANE;
 	context->has_blocking_work = false;
 	context->reply = NULL;
+	context->scratch = NULL;
+	context->heap_size = DEFAULT_HEAP_SIZE;
+	context->has_heap = false;
 	context->prints_lost = 0;
 	memset(context->lanes, 0, sizeof(context->lanes));
 	memset(context->peers, 0, sizeof(context->peers));

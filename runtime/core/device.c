@@ -87,11 +87,12 @@ enum mg_error mg_device_synchronize(void)
 enum mg_error mg_device_get_limit(enum mg_limit limit, size_t *value)
 {
 	struct mg_context *context;
-	enum mg_error error = value && limit <= MG_LIMIT_PRINT_SIZE ? mg_context_current(&context) :
-								      MG_ERROR_INVALID_VALUE;
+	enum mg_error error = value && limit <= MG_LIMIT_HEAP_SIZE ? mg_context_current(&context) :
+								     MG_ERROR_INVALID_VALUE;
 
 	if (!error)
 		*value = limit == MG_LIMIT_STACK_SIZE ? READ_ONCE(context->stack_size) :
+			 limit == MG_LIMIT_HEAP_SIZE  ? READ_ONCE(context->heap_size) :
 							MG_PRINT_SIZE;
 	return error;
 }
@@ -99,11 +100,13 @@ enum mg_error mg_device_get_limit(enum mg_limit limit, size_t *value)
 enum mg_error mg_device_set_limit(enum mg_limit limit, size_t value)
 {
 	struct mg_context *context;
-	enum mg_error error = limit <= MG_LIMIT_PRINT_SIZE ? mg_context_current(&context) :
-							     MG_ERROR_INVALID_VALUE;
+	enum mg_error error =
+		limit <= MG_LIMIT_HEAP_SIZE ? mg_context_current(&context) : MG_ERROR_INVALID_VALUE;
 
 	if (error || limit == MG_LIMIT_PRINT_SIZE)
 		return error;
+	if (limit == MG_LIMIT_HEAP_SIZE)
+		return mg_heap_set_size(context, value);
 	if (value > MG_MAX_STACK_SIZE)
 		return mg_refuse(MG_ERROR_INVALID_VALUE, "a thread's stack has at most %u bytes",
 				 MG_MAX_STACK_SIZE);

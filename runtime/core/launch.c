@@ -2,6 +2,8 @@
 /* What a kernel allows, and launching it. */
 #include "runtime.h"
 
+#define PORTABLE_CLUSTER_BLOCKS 8u
+
 static uint32_t max_threads(const struct mg_kernel *kernel)
 {
 	return min(kernel->desc->max_threads ?: MG_MAX_BLOCK_THREADS, MG_MAX_BLOCK_THREADS);
@@ -88,6 +90,74 @@ static enum mg_error check_shape(const struct mg_kernel *kernel, const struct mg
 	return fits_in_block(kernel, dynamic_shared) ? MG_SUCCESS : MG_ERROR_OUT_OF_RESOURCES;
 }
 
+enum mg_error mg_kernel_allow_large_clusters(struct mg_kernel *kernel, int allow)
+{
+	enum mg_error error = mg_handle_check(kernel, MG_HANDLE_KERNEL);
+
+	if (!error)
+		WRITE_ONCE(kernel->allows_large_clusters, allow);
+	return error;
+}
+
+static enum mg_error choose_cluster(const struct mg_kernel *kernel, struct mg_cmd_launch *launch,
+				    struct mg_dim3 wanted)
+{
+	const uint8_t *required = kernel->desc->required_cluster;
+	uint32_t shape[3] = { wanted.x, wanted.y, wanted.z }, blocks = 1;
+	uint32_t most = READ_ONCE(kernel->allows_large_clusters) ? MG_MAX_CLUSTER_BLOCKS :
+								   PORTABLE_CLUSTER_BLOCKS;
+	bool is_given = wanted.x | wanted.y | wanted.z;
+
+	if (!is_given && !required[0] && !(kernel->desc->flags & MG_KERNEL_NEEDS_CLUSTER))
+		return MG_SUCCESS;
+	if (kernel->handle.context->model->cc_major < 9)
+		return mg_refuse(MG_ERROR_INVALID_CLUSTER_SIZE,
+				 "clusters need compute capability 9.0");
+	for (int i = 0; i < 3; i++) {
+		shape[i] = is_given ? shape[i] : required[i];
+		if (!shape[i] || shape[i] > most / blocks || launch->grid[i] % shape[i] ||
+		    (required[i] && shape[i] != required[i]))
+			return mg_refuse(
+				MG_ERROR_INVALID_CLUSTER_SIZE,
+				"a cluster has 1 to %u blocks, divides the grid, and has any shape that its kernel requires",
+				most);
+		blocks *= shape[i];
+		launch->cluster[i] = shape[i];
+	}
+	return MG_SUCCESS;
+}
+
+static enum mg_error check_residency(struct mg_kernel *kernel, const struct mg_cmd_launch *launch)
+{
+	uint64_t most = kernel->handle.context->model->sms;
+	int per_sm = 0;
+	enum mg_error error = mg_kernel_blocks_per_sm(kernel, mg_block_threads(launch->block),
+						      launch->dynamic_shared, &per_sm);
+
+	most *= per_sm;
+	if (error || mg_grid_blocks(launch->grid) <= most)
+		return error;
+	return mg_refuse(MG_ERROR_COOPERATIVE_TOO_LARGE, "the device holds %lu such blocks at once",
+			 most);
+}
+
+static enum mg_error apply_options(struct mg_kernel *kernel, struct mg_cmd_launch *launch,
+				   struct mg_launch_options options)
+{
+	bool uses_heap = kernel->desc->flags & MG_KERNEL_USES_HEAP;
+	enum mg_error error = options.flags & ~MG_LAUNCH_COOPERATIVE ?
+				      MG_ERROR_INVALID_VALUE :
+				      choose_cluster(kernel, launch, options.cluster);
+
+	if (!error && options.flags & MG_LAUNCH_COOPERATIVE) {
+		launch->flags = MG_CMD_COOPERATIVE;
+		error = check_residency(kernel, launch);
+	}
+	if (error || (!uses_heap && !launch->flags))
+		return error;
+	return mg_scratch_prepare(kernel->handle.context, uses_heap, &launch->scratch);
+}
+
 static enum mg_error queue_launch(const struct mg_kernel *kernel,
 				  const struct mg_cmd_launch *launch, struct mg_stream *stream,
 				  void **args)
@@ -110,8 +180,9 @@ static enum mg_error queue_launch(const struct mg_kernel *kernel,
 	return mg_queue_end(stream, NULL);
 }
 
-enum mg_error mg_launch(struct mg_kernel *kernel, struct mg_dim3 grid, struct mg_dim3 block,
-			size_t dynamic_shared, struct mg_stream *stream, void **args)
+enum mg_error mg_launch_with(struct mg_kernel *kernel, struct mg_dim3 grid, struct mg_dim3 block,
+			     size_t dynamic_shared, struct mg_stream *stream, void **args,
+			     const struct mg_launch_options *options)
 {
 	enum mg_error error =
 		mg_handle_check(kernel, MG_HANDLE_KERNEL) ?: mg_stream_resolve(&stream);
@@ -128,7 +199,16 @@ enum mg_error mg_launch(struct mg_kernel *kernel, struct mg_dim3 grid, struct mg
 				 "the kernel was loaded on another device than the stream's");
 	launch.segment = (uintptr_t)kernel->module->segment;
 	launch.stack_size = READ_ONCE(kernel->handle.context->stack_size);
-	error = check_shape(kernel, &launch, dynamic_shared) ?:
-			mg_kernel_compile(kernel, launch.block, &launch.kernel);
+	error = check_shape(kernel, &launch, dynamic_shared);
+	error = error ?:
+			apply_options(kernel, &launch,
+				      options ? *options : (struct mg_launch_options){ 0 });
+	error = error ?: mg_kernel_compile(kernel, launch.block, &launch.kernel);
 	return error ?: queue_launch(kernel, &launch, stream, args);
+}
+
+enum mg_error mg_launch(struct mg_kernel *kernel, struct mg_dim3 grid, struct mg_dim3 block,
+			size_t dynamic_shared, struct mg_stream *stream, void **args)
+{
+	return mg_launch_with(kernel, grid, block, dynamic_shared, stream, args, NULL);
 }

@@ -17,6 +17,7 @@
 #include "uapi/manage.h"
 #include "uapi/module.h"
 #include "uapi/queue.h"
+#include "uapi/scratch.h"
 #include "util/list.h"
 #include "util/occupancy.h"
 
@@ -101,9 +102,12 @@ struct mg_context {
 		_Alignas(16) uint8_t bytes[MG_MAX_CMD_SIZE];
 	} draft;
 
-	/** @load_lock: One load at a time. Guards @reply. */
+	/** @load_lock: One load at a time. Guards all down to the next lock. */
 	pthread_mutex_t load_lock;
 	struct mg_load_reply *reply;
+	struct mg_scratch *scratch; /* on the device */
+	size_t heap_size;
+	bool has_heap;
 
 	/** @print_lock: Guards the print ring's reading end. */
 	pthread_mutex_t print_lock;
@@ -210,6 +214,10 @@ enum mg_error mg_upload(struct mg_stream *stream, void *to, const void *from, si
 enum mg_error mg_fill(struct mg_stream *stream, void *to, int byte, size_t size,
 		      unsigned int flags);
 
+/* scratch.c */
+enum mg_error mg_scratch_prepare(struct mg_context *context, bool with_heap, __u64 *address);
+enum mg_error mg_heap_set_size(struct mg_context *context, size_t size);
+
 /* module.c */
 struct mg_variant {
 	struct mg_variant *next;
@@ -230,6 +238,7 @@ struct mg_kernel {
 	struct mg_module *module; /* NULL until it has been asked for */
 	const struct mg_kernel_desc *desc;
 	uint32_t max_dynamic_shared;
+	bool allows_large_clusters;
 	struct mg_variant *variants; /* compiled for each block shape; only ever added to */
 };
 

@@ -2,13 +2,10 @@
 /* Choosing, configuring and resetting devices. */
 #include "cudart.h"
 
-#define DEFAULT_HEAP_SIZE (8u << 20)
-
 /* Settings that change nothing in the mock, kept so that they read back. Zero is the default. */
 static struct settings {
 	unsigned int flags;
 	enum cudaFuncCache cache;
-	size_t heap_size;
 } settings[CUDART_MAX_DEVICES];
 
 cudaError_t cudart_current_device(int *device)
@@ -138,8 +135,7 @@ cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit)
 	case cudaLimitPrintfFifoSize:
 		return cudart_core(mg_device_get_limit(MG_LIMIT_PRINT_SIZE, value));
 	case cudaLimitMallocHeapSize:
-		*value = READ_ONCE(current->heap_size) ?: DEFAULT_HEAP_SIZE;
-		return cudaSuccess;
+		return cudart_core(mg_device_get_limit(MG_LIMIT_HEAP_SIZE, value));
 	default:
 		return cudart_fail(cudaErrorUnsupportedLimit);
 	}
@@ -159,8 +155,7 @@ cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value)
 		/* A limit may be clamped, and this one is fixed: reading it gives the real size. */
 		return cudaSuccess;
 	case cudaLimitMallocHeapSize:
-		WRITE_ONCE(current->heap_size, value);
-		return cudaSuccess;
+		return cudart_core(mg_device_set_limit(MG_LIMIT_HEAP_SIZE, value));
 	default:
 		return cudart_fail(cudaErrorUnsupportedLimit);
 	}

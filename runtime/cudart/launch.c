@@ -47,25 +47,72 @@ static struct mg_dim3 native_dim3(dim3 size)
 	return (struct mg_dim3){ size.x, size.y, size.z };
 }
 
-cudaError_t cudaLaunchKernel(const void *function, dim3 grid, dim3 block, void **args,
-			     size_t shared, cudaStream_t handle)
+static cudaError_t launch(const void *function, dim3 grid, dim3 block, void **args, size_t shared,
+			  cudaStream_t handle, const struct mg_launch_options *options)
 {
 	struct cudart_kernel kernel;
 	struct mg_stream *stream;
 
-	return FIRST_ERROR(cudart_find_kernel(function, &kernel), cudart_stream(handle, &stream),
-			   cudart_core(mg_launch(kernel.handle, native_dim3(grid),
-						 native_dim3(block), shared, stream, args)));
+	return FIRST_ERROR(
+		cudart_find_kernel(function, &kernel), cudart_stream(handle, &stream),
+		cudart_core(mg_launch_with(kernel.handle, native_dim3(grid), native_dim3(block),
+					   shared, stream, args, options)));
+}
+
+cudaError_t cudaLaunchKernel(const void *function, dim3 grid, dim3 block, void **args,
+			     size_t shared, cudaStream_t stream)
+{
+	return launch(function, grid, block, args, shared, stream, NULL);
+}
+
+cudaError_t cudaLaunchCooperativeKernel(const void *function, dim3 grid, dim3 block, void **args,
+					size_t shared, cudaStream_t stream)
+{
+	struct mg_launch_options options = { .flags = MG_LAUNCH_COOPERATIVE };
+
+	return launch(function, grid, block, args, shared, stream, &options);
+}
+
+static cudaError_t read_attribute(const cudaLaunchAttribute *attribute,
+				  struct mg_launch_options *options)
+{
+	const cudaLaunchAttributeValue *value = &attribute->val;
+
+	switch (attribute->id) {
+	case cudaLaunchAttributeCooperative:
+		options->flags = value->cooperative ? MG_LAUNCH_COOPERATIVE : 0;
+		return cudaSuccess;
+	case cudaLaunchAttributeClusterDimension:
+		options->cluster = (struct mg_dim3){ value->clusterDim.x, value->clusterDim.y,
+						     value->clusterDim.z };
+		return cudaSuccess;
+	/* Hints, and leave to overlap: no result depends on them. */
+	case cudaLaunchAttributeIgnore:
+	case cudaLaunchAttributeAccessPolicyWindow:
+	case cudaLaunchAttributeClusterSchedulingPolicyPreference:
+	case cudaLaunchAttributeProgrammaticStreamSerialization:
+	case cudaLaunchAttributePriority:
+	case cudaLaunchAttributeMemSyncDomainMap:
+	case cudaLaunchAttributeMemSyncDomain:
+	case cudaLaunchAttributePreferredSharedMemoryCarveout:
+		return cudaSuccess;
+	default:
+		return cudart_unsupported("cudaLaunchKernelEx with this launch attribute");
+	}
 }
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *function, void **args)
 {
-	if (!config)
+	struct mg_launch_options options = { 0 };
+	cudaError_t ret = cudaSuccess;
+
+	if (!config || (config->numAttrs && !config->attrs))
 		return cudart_fail(cudaErrorInvalidValue);
-	if (config->numAttrs)
-		return cudart_unsupported("cudaLaunchKernelEx with launch attributes");
-	return cudaLaunchKernel(function, config->gridDim, config->blockDim, args,
-				config->dynamicSmemBytes, config->stream);
+	for (unsigned int i = 0; !ret && i < config->numAttrs; i++)
+		ret = read_attribute(&config->attrs[i], &options);
+	return ret   ?:
+		       launch(function, config->gridDim, config->blockDim, args,
+			      config->dynamicSmemBytes, config->stream, &options);
 }
 
 cudaError_t __cudaLaunchKernel(cudaKernel_t kernel, dim3 grid, dim3 block, void **args,
@@ -134,6 +181,8 @@ cudaError_t cudaFuncSetAttribute(const void *function, enum cudaFuncAttribute at
 	case cudaFuncAttributePreferredSharedMemoryCarveout:
 		return cudart_require(value >= cudaSharedmemCarveoutDefault &&
 				      value <= cudaSharedmemCarveoutMaxShared);
+	case cudaFuncAttributeNonPortableClusterSizeAllowed:
+		return cudart_core(mg_kernel_allow_large_clusters(kernel.handle, value));
 	default:
 		return cudart_unsupported("cudaFuncSetAttribute for clusters");
 	}

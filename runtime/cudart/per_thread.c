@@ -45,6 +45,9 @@ TRANSFER(cudaMemset3D, (struct cudaPitchedPtr to, int byte, struct cudaExtent ex
 QUEUED(cudaLaunchKernel, (const void *function, dim3 grid, dim3 block, void **args, size_t shared,
 			  cudaStream_t stream),
        function, grid, block, args, shared, STREAM)
+QUEUED(cudaLaunchCooperativeKernel, (const void *function, dim3 grid, dim3 block, void **args,
+				     size_t shared, cudaStream_t stream),
+       function, grid, block, args, shared, STREAM)
 QUEUED(__cudaLaunchKernel, (cudaKernel_t kernel, dim3 grid, dim3 block, void **args, size_t shared,
 			    cudaStream_t stream),
        kernel, grid, block, args, shared, STREAM)
