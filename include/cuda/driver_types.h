@@ -256,8 +256,8 @@ struct cudaFuncAttributes {
 
 enum cudaFuncAttribute {
 	cudaFuncAttributeMaxDynamicSharedMemorySize = 8,
-	cudaFuncAttributePreferredSharedMemoryCarveout
-		cudaFuncAttributeNonPortableClusterSizeAllowed = 14,
+	cudaFuncAttributePreferredSharedMemoryCarveout = 9,
+	cudaFuncAttributeNonPortableClusterSizeAllowed = 14,
 };
 
 enum cudaSharedCarveout {
