@@ -13,6 +13,7 @@
 #define MOCKGPU_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -21,37 +22,55 @@ extern "C" {
 #pragma GCC visibility push(default)
 
 /* The numbers are those of the CUDA runtime. */
-#define MG_ERRORS(X)                                                                     \
-	X(MG_SUCCESS, 0, "success")                                                      \
-	X(MG_ERROR_INVALID_VALUE, 1, "invalid argument")                                 \
-	X(MG_ERROR_OUT_OF_MEMORY, 2, "out of memory")                                    \
-	X(MG_ERROR_INITIALIZATION, 3, "the runtime could not start")                     \
-	X(MG_ERROR_NO_DRIVER, 35, "the node cannot be reached")                          \
-	X(MG_ERROR_DEVICE_UNAVAILABLE, 46, "the device is unavailable")                  \
-	X(MG_ERROR_NO_DEVICE, 100, "the node has no device")                             \
-	X(MG_ERROR_INVALID_DEVICE, 101, "no such device")                                \
-	X(MG_ERROR_ECC_UNCORRECTABLE, 214, "uncorrectable ECC error")                    \
-	X(MG_ERROR_PEER_UNSUPPORTED, 217, "these devices cannot be peers")               \
-	X(MG_ERROR_INVALID_PTX, 218, "the PTX could not be compiled")                    \
-	X(MG_ERROR_NVLINK_UNCORRECTABLE, 220, "uncorrectable NVLink error")              \
-	X(MG_ERROR_FILE_NOT_FOUND, 301, "the file cannot be read")                       \
-	X(MG_ERROR_INVALID_HANDLE, 400, "invalid handle")                                \
-	X(MG_ERROR_NOT_FOUND, 500, "no such kernel or symbol")                           \
-	X(MG_ERROR_NOT_READY, 600, "the work has not finished")                          \
-	X(MG_ERROR_ILLEGAL_ADDRESS, 700, "illegal memory access")                        \
-	X(MG_ERROR_OUT_OF_RESOURCES, 701, "a block of the launch does not fit on an SM") \
-	X(MG_ERROR_LAUNCH_TIMEOUT, 702, "a kernel ran past the node's time limit")       \
-	X(MG_ERROR_PEER_ALREADY_ENABLED, 704, "peer access is already enabled")          \
-	X(MG_ERROR_PEER_NOT_ENABLED, 705, "peer access is not enabled")                  \
-	X(MG_ERROR_ASSERT, 710, "an assertion failed in a kernel")                       \
-	X(MG_ERROR_STACK_OVERFLOW, 714, "a thread's call stack overflowed")              \
-	X(MG_ERROR_ILLEGAL_INSTRUCTION, 715, "illegal instruction")                      \
-	X(MG_ERROR_MISALIGNED_ADDRESS, 716, "misaligned address")                        \
-	X(MG_ERROR_INVALID_PC, 718, "call through an invalid function pointer")          \
-	X(MG_ERROR_LAUNCH_FAILURE, 719, "launch failure")                                \
-	X(MG_ERROR_COOPERATIVE_TOO_LARGE, 720, "the blocks cannot all be resident")      \
-	X(MG_ERROR_SYSTEM_NOT_READY, 802, "the fabric manager is not running")           \
-	X(MG_ERROR_INVALID_CLUSTER_SIZE, 912, "the grid cannot have such clusters")      \
+#define MG_ERRORS(X)                                                                      \
+	X(MG_SUCCESS, 0, "success")                                                       \
+	X(MG_ERROR_INVALID_VALUE, 1, "invalid argument")                                  \
+	X(MG_ERROR_OUT_OF_MEMORY, 2, "out of memory")                                     \
+	X(MG_ERROR_INITIALIZATION, 3, "the runtime could not start")                      \
+	X(MG_ERROR_NO_DRIVER, 35, "the node cannot be reached")                           \
+	X(MG_ERROR_DEVICE_UNAVAILABLE, 46, "the device is unavailable")                   \
+	X(MG_ERROR_NO_DEVICE, 100, "the node has no device")                              \
+	X(MG_ERROR_INVALID_DEVICE, 101, "no such device")                                 \
+	X(MG_ERROR_ECC_UNCORRECTABLE, 214, "uncorrectable ECC error")                     \
+	X(MG_ERROR_PEER_UNSUPPORTED, 217, "these devices cannot be peers")                \
+	X(MG_ERROR_INVALID_PTX, 218, "the PTX could not be compiled")                     \
+	X(MG_ERROR_NVLINK_UNCORRECTABLE, 220, "uncorrectable NVLink error")               \
+	X(MG_ERROR_FILE_NOT_FOUND, 301, "the file cannot be read")                        \
+	X(MG_ERROR_INVALID_HANDLE, 400, "invalid handle")                                 \
+	X(MG_ERROR_NOT_FOUND, 500, "no such kernel or symbol")                            \
+	X(MG_ERROR_NOT_READY, 600, "the work has not finished")                           \
+	X(MG_ERROR_ILLEGAL_ADDRESS, 700, "illegal memory access")                         \
+	X(MG_ERROR_OUT_OF_RESOURCES, 701, "a block of the launch does not fit on an SM")  \
+	X(MG_ERROR_LAUNCH_TIMEOUT, 702, "a kernel ran past the node's time limit")        \
+	X(MG_ERROR_PEER_ALREADY_ENABLED, 704, "peer access is already enabled")           \
+	X(MG_ERROR_PEER_NOT_ENABLED, 705, "peer access is not enabled")                   \
+	X(MG_ERROR_ASSERT, 710, "an assertion failed in a kernel")                        \
+	X(MG_ERROR_STACK_OVERFLOW, 714, "a thread's call stack overflowed")               \
+	X(MG_ERROR_ILLEGAL_INSTRUCTION, 715, "illegal instruction")                       \
+	X(MG_ERROR_MISALIGNED_ADDRESS, 716, "misaligned address")                         \
+	X(MG_ERROR_INVALID_PC, 718, "call through an invalid function pointer")           \
+	X(MG_ERROR_LAUNCH_FAILURE, 719, "launch failure")                                 \
+	X(MG_ERROR_COOPERATIVE_TOO_LARGE, 720, "the blocks cannot all be resident")       \
+	X(MG_ERROR_SYSTEM_NOT_READY, 802, "the fabric manager is not running")            \
+	X(MG_ERROR_INVALID_CLUSTER_SIZE, 912, "the grid cannot have such clusters")       \
+	X(MG_ERROR_WRONG_CONTEXT, 201, "a process cannot open its own handle")            \
+	X(MG_ERROR_MAP_FAILED, 205, "the memory cannot be mapped")                        \
+	X(MG_ERROR_OPERATING_SYSTEM, 304, "a system call failed")                         \
+	X(MG_ERROR_ILLEGAL_STATE, 401, "not in a state for this call")                    \
+	X(MG_ERROR_ALREADY_REGISTERED, 712, "the host memory is already registered")      \
+	X(MG_ERROR_NOT_REGISTERED, 713, "the host memory is not registered")              \
+	X(MG_ERROR_NOT_PERMITTED, 800, "a host callback may not use the GPU")             \
+	X(MG_ERROR_NOT_SUPPORTED, 801, "not supported")                                   \
+	X(MG_ERROR_CAPTURE_UNSUPPORTED, 900, "not permitted during a capture")            \
+	X(MG_ERROR_CAPTURE_INVALIDATED, 901, "an earlier error has spoilt the capture")   \
+	X(MG_ERROR_CAPTURE_MERGE, 902, "this would merge two captures")                   \
+	X(MG_ERROR_CAPTURE_UNMATCHED, 903, "the capture began in another stream")         \
+	X(MG_ERROR_CAPTURE_UNJOINED, 904, "a stream has not joined the capture's origin") \
+	X(MG_ERROR_CAPTURE_ISOLATION, 905, "captured work cannot wait for other work")    \
+	X(MG_ERROR_CAPTURE_IMPLICIT, 906, "the default stream would wait for a capture")  \
+	X(MG_ERROR_CAPTURED_EVENT, 907, "the event was last recorded in a capture")       \
+	X(MG_ERROR_CAPTURE_WRONG_THREAD, 908, "the capture began in another thread")      \
+	X(MG_ERROR_UPDATE_FAILED, 910, "the graph differs too much for an update")        \
 	X(MG_ERROR_DRIVER_MISMATCH, 803, "the driver's version differs from the library's")
 
 #define MG_ERROR_ID(id, number, text) id = (number),
@@ -111,8 +130,16 @@ struct mg_event;
 
 /* Without this flag a stream and the default stream wait for each other's earlier work. */
 #define MG_STREAM_NON_BLOCKING 0x1u
+/* Two streams that need no creating: the default one, and the calling thread's own. */
+#define MG_STREAM_LEGACY ((struct mg_stream *)1)
+#define MG_STREAM_PER_THREAD ((struct mg_stream *)2)
+/* Lower numbers go first. Others are clamped to this range. */
+#define MG_LEAST_PRIORITY 0
+#define MG_GREATEST_PRIORITY (-5)
 
 enum mg_error mg_stream_create(struct mg_stream **stream, unsigned int flags);
+enum mg_error mg_stream_create_with_priority(struct mg_stream **stream, unsigned int flags,
+					     int priority);
 /* Work that is already queued still runs. */
 enum mg_error mg_stream_destroy(struct mg_stream *stream);
 enum mg_error mg_stream_get_flags(struct mg_stream *stream, unsigned int *flags);
@@ -122,7 +149,50 @@ enum mg_error mg_stream_synchronize(struct mg_stream *stream);
 /* Later work on @stream waits for @event, which may belong to another device. */
 enum mg_error mg_stream_wait_event(struct mg_stream *stream, struct mg_event *event);
 
+/* Never the same for two streams of a process. */
+enum mg_error mg_stream_get_id(struct mg_stream *stream, unsigned long long *id);
+
+/*
+ * Attributes of streams and kernel nodes, with CUDA's numbers. A value is an int, but for the
+ * window (struct mg_access_window), a cluster (struct mg_dim3) and the domain map (two bytes).
+ */
+enum mg_attribute {
+	MG_ATTRIBUTE_ACCESS_WINDOW = 1,
+	MG_ATTRIBUTE_COOPERATIVE,
+	MG_ATTRIBUTE_SYNC_POLICY,
+	MG_ATTRIBUTE_CLUSTER,
+	MG_ATTRIBUTE_CLUSTER_POLICY,
+	MG_ATTRIBUTE_PRIORITY = 8,
+	MG_ATTRIBUTE_SYNC_DOMAIN_MAP,
+	MG_ATTRIBUTE_SYNC_DOMAIN,
+	MG_ATTRIBUTE_CARVEOUT = 14,
+};
+
+struct mg_access_window {
+	void *base;
+	size_t size;
+	float hit_ratio;
+	int on_hit, on_miss;
+};
+
+enum mg_error mg_stream_get_attribute(struct mg_stream *stream, enum mg_attribute attribute,
+				      void *value);
+enum mg_error mg_stream_set_attribute(struct mg_stream *stream, enum mg_attribute attribute,
+				      const void *value);
+enum mg_error mg_stream_copy_attributes(struct mg_stream *to, struct mg_stream *from);
+
+/*
+ * Calls a function on a thread of the runtime's, after the stream's earlier work and before its
+ * later work. After a sticky error the first kind is skipped, and the second is told of it.
+ */
+enum mg_error mg_launch_host(struct mg_stream *stream, void (*function)(void *data), void *data);
+enum mg_error mg_stream_add_callback(struct mg_stream *stream,
+				     void (*callback)(struct mg_stream *stream,
+						      enum mg_error status, void *data),
+				     void *data);
+
 #define MG_EVENT_NO_TIMING 0x2u
+#define MG_EVENT_INTERPROCESS 0x4u /* only together with the flag above */
 
 enum mg_error mg_event_create(struct mg_event **event, unsigned int flags);
 enum mg_error mg_event_destroy(struct mg_event *event);
@@ -165,6 +235,116 @@ enum mg_error mg_memcpy_async(void *to, const void *from, size_t size, struct mg
 enum mg_error mg_memset(void *to, int byte, size_t size);
 enum mg_error mg_memset_async(void *to, int byte, size_t size, struct mg_stream *stream);
 
+/* Where the rows of a box lie. */
+struct mg_box {
+	void *start;
+	size_t row_pitch, slice_pitch;
+};
+
+struct mg_box_copy {
+	struct mg_box to, from;
+	size_t width, height, depth; /* the width in bytes */
+};
+
+struct mg_box_fill {
+	void *to;
+	size_t pitch;
+	unsigned int value, element_size; /* 1, 2 or 4 bytes */
+	size_t width, height; /* the width in elements */
+};
+
+/* Each checks the whole box first, and is one node in a capture. */
+enum mg_error mg_copy_box_async(const struct mg_box_copy *copy, struct mg_stream *stream);
+enum mg_error mg_fill_box_async(const struct mg_box_fill *fill, struct mg_stream *stream);
+
+/* Pinned and managed memory */
+
+/* Flags are kept so that they read back: all pinned memory is portable and mapped. */
+#define MG_HOST_PORTABLE 0x1u
+#define MG_HOST_MAPPED 0x2u
+#define MG_HOST_WRITE_COMBINED 0x4u /* for allocation */
+#define MG_HOST_READ_ONLY 0x8u /* for registration */
+
+enum mg_error mg_host_alloc(void **pointer, size_t size, unsigned int flags);
+enum mg_error mg_host_get_flags(const void *pointer, unsigned int *flags);
+/* Pins memory of the program's own. It keeps its contents, and kernels use the same addresses. */
+enum mg_error mg_host_register(void *pointer, size_t size, unsigned int flags);
+enum mg_error mg_host_unregister(void *pointer);
+
+#define MG_ON_HOST (-1) /* in place of a device */
+#define MG_NOWHERE (-2)
+
+enum mg_advice {
+	MG_ADVISE_READ_MOSTLY = 1,
+	MG_ADVISE_NOT_READ_MOSTLY,
+	MG_ADVISE_PREFERRED,
+	MG_ADVISE_NO_PREFERRED,
+	MG_ADVISE_ACCESSED_BY,
+	MG_ADVISE_NOT_ACCESSED_BY,
+};
+
+/* What holds for every page of a range. */
+struct mg_managed_info {
+	int read_mostly;
+	int preferred, last_prefetch;
+	unsigned int accessed_by; /* bit 0 for the host, and bit N + 1 for device N */
+};
+
+/* Managed memory never moves: these are checked, and kept so that they read back. */
+enum mg_error mg_managed_advise(const void *pointer, size_t size, enum mg_advice advice,
+				int device);
+enum mg_error mg_managed_prefetch(const void *pointer, size_t size, int device,
+				  struct mg_stream *stream);
+enum mg_error mg_managed_get_info(const void *pointer, size_t size, struct mg_managed_info *info);
+
+/* Pools: memory that is allocated and freed in a stream's order, without waiting. */
+
+struct mg_pool;
+
+enum mg_pool_attribute {
+	MG_POOL_FOLLOW_EVENTS = 1, /* these three allow kinds of reuse across streams */
+	MG_POOL_OPPORTUNISTIC,
+	MG_POOL_ADD_DEPENDENCIES,
+	MG_POOL_RELEASE_THRESHOLD, /* how much it keeps at a synchronisation */
+	MG_POOL_RESERVED,
+	MG_POOL_RESERVED_HIGH,
+	MG_POOL_USED,
+	MG_POOL_USED_HIGH,
+};
+
+/* @device may be MG_ON_HOST. A @max_size of 0 sets no limit. */
+enum mg_error mg_pool_create(struct mg_pool **pool, int device, size_t max_size);
+/* Its allocations last until they are freed. */
+enum mg_error mg_pool_destroy(struct mg_pool *pool);
+enum mg_error mg_pool_get_default(struct mg_pool **pool, int device);
+enum mg_error mg_pool_get_current(struct mg_pool **pool, int device);
+enum mg_error mg_pool_set_current(struct mg_pool *pool, int device);
+/* As in CUDA, @value points to an int for the first three, and otherwise to a uint64_t. */
+enum mg_error mg_pool_get_attribute(struct mg_pool *pool, enum mg_pool_attribute attribute,
+				    void *value);
+enum mg_error mg_pool_set_attribute(struct mg_pool *pool, enum mg_pool_attribute attribute,
+				    const void *value);
+enum mg_error mg_pool_trim(struct mg_pool *pool, size_t keep);
+enum mg_error mg_pool_get_access(struct mg_pool *pool, int device, int *allowed);
+enum mg_error mg_pool_set_access(struct mg_pool *pool, int device, int allowed);
+/* A NULL @pool is the current one of the stream's device. */
+enum mg_error mg_malloc_async(void **pointer, size_t size, struct mg_pool *pool,
+			      struct mg_stream *stream);
+enum mg_error mg_free_async(void *pointer, struct mg_stream *stream);
+
+/* Sharing with other processes of the node. What one has opened outlives its exporter. */
+
+struct mg_ipc_handle {
+	char bytes[64];
+};
+
+enum mg_error mg_ipc_export_memory(struct mg_ipc_handle *handle, void *pointer);
+/* Gives the start of the allocation, and lets the current device use it. */
+enum mg_error mg_ipc_open_memory(void **pointer, const struct mg_ipc_handle *handle);
+enum mg_error mg_ipc_close_memory(void *pointer);
+enum mg_error mg_ipc_export_event(struct mg_ipc_handle *handle, struct mg_event *event);
+enum mg_error mg_ipc_open_event(struct mg_event **event, const struct mg_ipc_handle *handle);
+
 /* Modules and kernels */
 
 struct mg_module;
@@ -201,17 +381,39 @@ enum mg_error mg_kernel_get_info(struct mg_kernel *kernel, struct mg_kernel_info
 enum mg_error mg_kernel_set_max_dynamic_shared(struct mg_kernel *kernel, size_t size);
 enum mg_error mg_kernel_blocks_per_sm(struct mg_kernel *kernel, unsigned int threads,
 				      size_t dynamic_shared, int *blocks);
+/* The most dynamic shared memory with which an SM holds that many blocks. */
+enum mg_error mg_kernel_spare_shared(struct mg_kernel *kernel, unsigned int threads,
+				     unsigned int blocks, size_t *dynamic_shared);
+
+/* How an SM should divide its memory. A kernel's choice goes before its device's. */
+enum mg_cache_preference {
+	MG_PREFER_NONE,
+	MG_PREFER_SHARED,
+	MG_PREFER_L1,
+	MG_PREFER_EQUAL,
+};
+
+enum mg_error mg_device_get_cache(enum mg_cache_preference *preference);
+enum mg_error mg_device_set_cache(enum mg_cache_preference preference);
+enum mg_error mg_kernel_set_cache(struct mg_kernel *kernel, enum mg_cache_preference preference);
+/* The same as a percentage for shared memory, or -1. It goes before either preference. */
+enum mg_error mg_kernel_get_carveout(struct mg_kernel *kernel, int *percent);
+enum mg_error mg_kernel_set_carveout(struct mg_kernel *kernel, int percent);
+
 /* Queues a launch. @args points to each argument in turn; they are copied before it returns. */
 enum mg_error mg_launch(struct mg_kernel *kernel, struct mg_dim3 grid, struct mg_dim3 block,
 			size_t dynamic_shared, struct mg_stream *stream, void **args);
 
 /* All blocks are resident together, and may synchronise as a grid. */
 #define MG_LAUNCH_COOPERATIVE 0x1u
+#define MG_LAUNCH_PRIORITY 0x2u /* @priority goes before the stream's */
+#define MG_LAUNCH_CARVEOUT 0x4u /* @carveout goes before the kernel's */
 
 struct mg_launch_options {
 	unsigned int flags;
 	struct mg_dim3
 		cluster; /* blocks that share their shared memory; zeros for the kernel's own */
+	int priority, carveout;
 };
 
 /* The same with @options, which may be NULL. */

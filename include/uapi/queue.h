@@ -40,6 +40,14 @@ enum mg_opcode {
 /* The runtime's own work, or a later piece of a copy: not a launch or copy of the program's. */
 #define MG_CMD_INTERNAL 0x1u
 
+/* A launch has three more fields in its header's flags. Each is 0 by default. */
+#define MG_CMD_LAUNCH_HINTS 0xfff0u
+#define MG_CMD_HINTS(urgency, cache, carveout) \
+	((urgency) << 4 | (cache) << 7 | ((carveout) + 1) << 9)
+#define MG_CMD_URGENCY(flags) ((flags) >> 4 & 7) /* its priority, negated */
+#define MG_CMD_CACHE(flags) ((flags) >> 7 & 3) /* prefer: 1 shared memory, 2 L1, 3 both alike */
+#define MG_CMD_CARVEOUT(flags) (((flags) >> 9 & 127) - 1) /* percent for shared memory, or -1 */
+
 struct mg_cmd_header {
 	__u32 valid;
 	__u32 checksum; /* the low half of XXH3, from @opcode to the end of the command */
