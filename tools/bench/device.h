@@ -14,7 +14,7 @@ extern "C" {
 
 #define KERNEL_ID(name, ...) KERNEL_##name,
 enum kernel_id {
-	SUITE(KERNEL_ID) KERNEL_empty
+	SUITE(KERNEL_ID) SHAPES(KERNEL_ID) KERNEL_empty
 };
 
 struct launch {

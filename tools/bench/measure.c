@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: MIT
 /*
- * usage: PROGRAM start|launch|copies|kernels [DEVICE-ARG...]
+ * usage: PROGRAM start|launch|copies|kernels|shapes [DEVICE-ARG...]
  *
  * Takes one kind of measurement on one side, the same way on both. But for "start", each line
  * of output is a name, a time in seconds and a checksum of the result, between tabs.
+ * BENCH_KERNELS is a shell pattern that chooses among kernels.
  */
 #include <err.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -143,15 +145,31 @@ static void measure_kernel(const struct launch *launch)
 	report(launch->name, seconds[0], checksum);
 }
 
-static void measure_kernels(void)
-{
 #define LAUNCH(name, ...) { KERNEL_##name, #name, __VA_ARGS__ },
-	static const struct launch launches[] = { SUITE(LAUNCH) };
+
+static void measure_set(const struct launch *launches, size_t count)
+{
+	const char *pattern = getenv("BENCH_KERNELS") ?: "*";
 
 	upload_random(BUFFER_X);
 	upload_random(BUFFER_Y);
-	for (size_t i = 0; i < ARRAY_SIZE(launches); i++)
-		measure_kernel(&launches[i]);
+	for (size_t i = 0; i < count; i++)
+		if (!fnmatch(pattern, launches[i].name, FNM_EXTMATCH))
+			measure_kernel(&launches[i]);
+}
+
+static void measure_kernels(void)
+{
+	static const struct launch launches[] = { SUITE(LAUNCH) };
+
+	measure_set(launches, ARRAY_SIZE(launches));
+}
+
+static void measure_shapes(void)
+{
+	static const struct launch launches[] = { SHAPES(LAUNCH) };
+
+	measure_set(launches, ARRAY_SIZE(launches));
 }
 
 int main(int argc, char **argv)
@@ -165,6 +183,7 @@ int main(int argc, char **argv)
 		{ "launch", measure_launch, sizeof(float) },
 		{ "copies", measure_copies, COPY_SIZE },
 		{ "kernels", measure_kernels, sizeof(host) },
+		{ "shapes", measure_shapes, sizeof(host) },
 	};
 
 	for (size_t i = 0; argc > 1 && i < ARRAY_SIZE(kinds); i++) {
@@ -174,5 +193,5 @@ int main(int argc, char **argv)
 			return EXIT_SUCCESS;
 		}
 	}
-	errx(EXIT_FAILURE, "usage: %s start|launch|copies|kernels [DEVICE-ARG...]", argv[0]);
+	errx(EXIT_FAILURE, "usage: %s start|launch|copies|kernels|shapes [DEVICE-ARG...]", argv[0]);
 }

@@ -17,6 +17,11 @@
 #define TX ((IX)get_local_id(0))
 #define TY ((IX)get_local_id(1))
 #define BX ((IX)get_group_id(0))
+#define BY ((IX)get_group_id(1))
+#define THREADS ((IX)get_global_size(0))
+#define GLOBAL global
+#define STORE_HALF(value, i, to) vstore_half(value, i, (global half *)(to))
+#define FAST_SIN native_sin
 #define atomicAdd atomic_add
 #elif defined(__CUDACC__)
 #define KERNEL(name, Z) __global__ void name(const float *x, const float *y, Z *z, int n)
@@ -28,7 +33,15 @@
 #define TX ((int)threadIdx.x)
 #define TY ((int)threadIdx.y)
 #define BX ((int)blockIdx.x)
+#define BY ((int)blockIdx.y)
+#define THREADS ((int)(gridDim.x * blockDim.x))
+#define GLOBAL
+#define STORE_HALF(value, i, to) \
+	asm("{ .reg .b16 h; cvt.rn.f16.f32 h, %1; st.b16 [%0], h; }" ::"l"((short *)(to) + (i)), "f"(value))
+#define FAST_SIN __sinf
 #endif
+
+#include "shapes.h"
 
 /* name, n, grid x, grid y, block x, block y, whether z holds integers */
 #define SUITE(X)                                    \
