@@ -36,6 +36,7 @@ static bool damage_locked(struct mg_channel *channel, uint64_t address, int bits
 	*damage = (struct mg_damage){ .channel = channel, .address = address };
 	WRITE_ONCE(fw.nr_damaged, fw.nr_damaged + 1);
 	__atomic_and_fetch(page_of(damage), (uint8_t)~MG_PAGE_DIRECT, __ATOMIC_SEQ_CST);
+	__atomic_add_fetch(&channel->generation, 1, __ATOMIC_SEQ_CST);
 	damage->check = mg_secded_damage(word_of(damage), bits, random);
 	return true;
 }

@@ -106,6 +106,7 @@ struct mg_channel {
 	int cancel_fd;
 
 	uint32_t peers; /* GPUs whose memory it has ever mapped; written by the admin queue */
+	uint64_t generation; /* counts the times that pages stopped being direct; atomic */
 
 	/** @print_lock: Guards @print_written. */
 	pthread_mutex_t print_lock;

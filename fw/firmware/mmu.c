@@ -73,6 +73,7 @@ int mg_mmu_unmap(struct mg_channel *channel, uint64_t address, uint64_t size)
 	mg_channel_pause(channel);
 	mg_ecc_forget(channel, address, size);
 	set_pages(channel, address, size, 0);
+	__atomic_add_fetch(&channel->generation, 1, __ATOMIC_SEQ_CST);
 	mg_channel_resume(channel);
 
 	pthread_mutex_lock(&fw.ecc_lock);
@@ -189,7 +190,7 @@ void mg_access_begin(struct mg_access *access, struct mg_stream *stream, bool by
 
 	*access = (struct mg_access){
 		.memory = { channel->base, channel->size, channel->window, channel->pages,
-			    check_for_sm, mg_channel_print, NULL },
+			    check_for_sm, mg_channel_print, load_ordered(&channel->generation) },
 		.channel = channel,
 		.job = job,
 		.by_copy_engine = by_copy_engine,

@@ -14,7 +14,7 @@
 #include "uapi/scratch.h"
 
 #define SLICE_FUEL 200000
-#define MAX_BATCH 64u
+#define MAX_BATCH 1024u
 #define MAX_SPARE_BLOCKS 4
 #define NO_SM UINT32_MAX
 
@@ -339,7 +339,7 @@ static bool bind(struct mg_resident *resident, const struct mg_launch *launch)
 static void run_slice(struct slice *slice)
 {
 	struct mg_resident *resident = slice->resident;
-	bool resumes = slice->resumes;
+	uint64_t first = slice->blocks.first;
 	int64_t fuel = SLICE_FUEL;
 
 	slice->trap = (struct mg_trap){ 0 };
@@ -348,15 +348,12 @@ static void run_slice(struct slice *slice)
 		slice->trap.kind = MG_TRAP_NO_MEMORY;
 		return;
 	}
-	do {
-		if (!resumes)
-			mg_sm_block_start(resident->block, slice->blocks.first++, resident->sm);
-		resumes = false;
-		slice->result = mg_sm_block_run(resident->block, &slice->access.memory, &fuel,
-						&slice->trap);
-		slice->finished += slice->result == MG_SM_DONE;
-	} while (slice->result == MG_SM_DONE && slice->blocks.first < slice->blocks.end &&
-		 fuel > 0);
+	if (!slice->resumes)
+		mg_sm_block_start(resident->block, slice->blocks.first++, resident->sm);
+	slice->result = mg_sm_block_run_on(resident->block, &slice->blocks.first, slice->blocks.end,
+					   &slice->access.memory, &fuel, &slice->trap);
+	slice->finished =
+		slice->resumes + slice->blocks.first - first - (slice->result != MG_SM_DONE);
 }
 
 /* One of the upper bits, short of the sign, so that the value is wrong by more than rounding. */

@@ -23,7 +23,7 @@ static struct variable {
 	ir parts[MG_MAX_ROWS];
 	ir rooms[MG_MAX_ROWS];
 } *variables;
-static ir fuel, turn, ready;
+static ir fuel, turn, ready, nr_started;
 static ir_block next_warp, end_warp, stop;
 static ir stop_reason;
 
@@ -271,7 +271,7 @@ static void build_latch(const struct node *latch, const struct whereabouts *wher
 	ir reason = ir_i32(MG_STOP_FUEL);
 
 	set(fuel, left);
-	if (nr_streams && graph.program->block[0] > MG_LANES) {
+	if (nr_streams && graph.extent[graph.along] > MG_LANES) {
 		set(turn, ir_subi(get(turn), nr_streams));
 		goes_on = ir_cmpi(SGE, ir_or(left, get(turn)), 0);
 	}
@@ -309,7 +309,7 @@ static void build_node(uint32_t index)
 	ir_enter(arrivals[index].block);
 	start_node(node);
 	arrivals[index].nr_streams = gen.nr_streams;
-	gen.mask = arrivals[index].masks[0];
+	gen.mask = node->is_whole ? ir_i32(UINT32_MAX) : arrivals[index].masks[0];
 	memcpy(where.masks, arrivals[index].masks + 1, node->waiting.count * sizeof(ir));
 	if (is_masked_only(node)) {
 		stop_at(index, &where, ir_i32(MG_STOP_MASKED));
@@ -343,12 +343,8 @@ static void build_resumption(uint32_t index)
 	struct whereabouts where = { .nodes = node->waiting };
 	const uint64_t *live = live_in_warp(node);
 
-	for_each_member(reg, live) {
-		if (index == graph.entries.at[0])
-			fill(reg, LLVMConstNull);
-		else
-			copy_register(reg, false);
-	}
+	for_each_member(reg, live)
+		copy_register(reg, false);
 	for (uint32_t i = 0; i < node->waiting.count; i++)
 		where.masks[i] = ir_load(LLVMInt32Type(), waiting_field(i), 4);
 	where.nodes.at[where.nodes.count] = index;
@@ -356,10 +352,46 @@ static void build_resumption(uint32_t index)
 	ir_jump(hand_over(index, &where));
 }
 
+static ir read_first_lanes(void)
+{
+	ir lanes[MG_LANES], table;
+	bool are_alike = true;
+
+	for (uint32_t warp = 0; warp < graph.nr_warps; warp++) {
+		lanes[warp] = ir_i32(first_lanes(warp));
+		are_alike &= first_lanes(warp) == first_lanes(0);
+	}
+	if (are_alike)
+		return ir_i32(first_lanes(0));
+	table = LLVMAddGlobal(ir_module, LLVMArrayType2(LLVMInt32Type(), graph.nr_warps), "lanes");
+	LLVMSetInitializer(table, LLVMConstArray2(LLVMInt32Type(), lanes, graph.nr_warps));
+	LLVMSetGlobalConstant(table, true);
+	LLVMSetLinkage(table, LLVMPrivateLinkage);
+	return ir_load(LLVMInt32Type(), ir_offset(table, ir_muli(gen.warp_index, 4)), 4);
+}
+
+/* A warp that has not run yet has nothing in memory. */
+static void build_start(void)
+{
+	uint32_t entry = graph.entries.at[0];
+	bool polls = false;
+
+	set(nr_started, ir_addi(gen.warp_index, 1));
+	for_each(node, graph.nodes)
+		polls |= node->polls;
+	if (polls)
+		ir_store(ir_i32(MG_PATIENCE), WARP_FIELD(patience), 4);
+	for_each_member(reg, node_at(entry)->live)
+		fill(reg, LLVMConstNull);
+	ir_jump(hand_over(entry, &(struct whereabouts){ .nodes = { 1, { entry } },
+							.masks = { read_first_lanes() } }));
+}
+
 static void build_return(ir reason)
 {
 	STORE_FIELD(fuel, get(fuel));
 	STORE_FIELD(ready, get(ready));
+	STORE_FIELD(nr_started, get(nr_started));
 	LLVMBuildRet(builder, reason);
 }
 
@@ -379,15 +411,53 @@ static void build_stop(void)
 	build_return(stop_reason);
 }
 
+static void continue_if(ir test, ir_block otherwise)
+{
+	ir_block next = ir_new_block();
+
+	ir_branch(test, next, otherwise);
+	ir_enter(next);
+}
+
+/* With no masked warp to think of, it releases the barrier and starts the next block itself. */
+static void build_next_round(ir_block leave)
+{
+	ir all = ir_i32(UINT32_MAX >> (MG_LANES - graph.nr_warps)), arrived = LOAD_FIELD(arrived);
+	ir x = ir_load(LLVMInt32Type(), FIELD(ctaid), 4), left;
+	ir_block ended = ir_new_block();
+
+	continue_if(ir_cmp(EQ, ir_or(arrived, LOAD_FIELD(exited)), all), leave);
+	continue_if(ir_cmpi(NE, arrived, 0), ended);
+	set(ready, arrived);
+	STORE_FIELD(arrived, ir_i32(0));
+	ir_jump(next_warp);
+
+	ir_enter(ended);
+	left = ir_subi(get(fuel), (uint64_t)graph.cost * graph.nr_warps);
+	continue_if(ir_and(ir_cmp(ULT, x, LOAD_FIELD(last_x)), ir_cmpi(SGT, left, 0)), leave);
+	set(fuel, left);
+	set(ready, all);
+	set(nr_started, ir_i32(0));
+	STORE_FIELD(exited, ir_i32(0));
+	ir_store(ir_addi(x, 1), FIELD(ctaid), 4);
+	ir_jump(next_warp);
+}
+
 static void build_dispatch(void)
 {
 	ir_block start = ir_new_block(), idle = ir_new_block(), nowhere = ir_new_block();
+	ir_block leave = ir_new_block(), resume = ir_new_block();
 	ir warps, choice;
 
 	ir_enter(next_warp);
 	warps = get(ready);
 	ir_branch(ir_cmpi(NE, warps, 0), start, idle);
 	ir_enter(idle);
+	if (graph.has_masked_nodes)
+		ir_jump(leave);
+	else
+		build_next_round(leave);
+	ir_enter(leave);
 	build_return(ir_i32(MG_STOP_IDLE));
 	ir_enter(nowhere);
 	LLVMBuildUnreachable(builder);
@@ -401,10 +471,13 @@ static void build_dispatch(void)
 			     ir_resize(ir_mul(gen.warp_index, FIXED_FIELD(warp_size)), 64, false));
 	for (uint32_t reg = 0; reg < graph.nr_lasting; reg++)
 		fill(reg, LLVMGetUndef);
+	continue_if(ir_cmp(EQ, gen.warp_index, get(nr_started)), resume);
+	build_start();
+	ir_enter(resume);
 	choice =
 		LLVMBuildSwitch(builder, ir_load(LLVMInt32Type(), WARP_FIELD(node), 4), nowhere, 0);
 	for (uint32_t i = 0; i < graph.nodes.size; i++) {
-		if (node_at(i)->resumes) {
+		if (node_at(i)->resumes && i != graph.entries.at[0]) {
 			ir_enter(ir_new_block());
 			LLVMAddCase(choice, ir_i32(i), ir_here());
 			build_resumption(i);
@@ -427,6 +500,7 @@ static void declare_variables(void)
 	fuel = LLVMBuildAlloca(builder, LLVMInt64Type(), "fuel");
 	turn = LLVMBuildAlloca(builder, LLVMInt64Type(), "turn");
 	ready = LLVMBuildAlloca(builder, LLVMInt32Type(), "ready");
+	nr_started = LLVMBuildAlloca(builder, LLVMInt32Type(), "nr_started");
 }
 
 static void declare_nodes(void)
@@ -449,6 +523,7 @@ void build_converged(void)
 	declare_variables();
 	set(fuel, LOAD_FIELD(fuel));
 	set(ready, LOAD_FIELD(ready));
+	set(nr_started, LOAD_FIELD(nr_started));
 	ir_jump(next_warp = ir_new_block());
 	declare_nodes();
 	build_dispatch();

@@ -211,21 +211,10 @@ static void add_function(struct function *function)
 	free(labels);
 }
 
-/* A row is a run of lanes over which only threadIdx.x changes, if such runs are long enough. */
-static void choose_rows(const uint32_t block[3])
-{
-	uint32_t width = min(block[0] & -block[0], (uint32_t)MG_LANES);
-
-	if (block[1] * block[2] == 1 || width < MG_LANES / MG_MAX_ROWS)
-		width = MG_LANES;
-	graph.row_width = width;
-	graph.nr_rows = MG_LANES / width;
-}
-
 void build_graph(const struct program *program)
 {
 	graph.program = program;
-	choose_rows(program->block);
+	lay_out_threads();
 	for_each(function, program->functions) {
 		fold_constants(*function, program->block);
 		adopt_function(*function);

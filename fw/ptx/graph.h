@@ -56,6 +56,7 @@ struct node {
 	bool varies; /* lanes may disagree about its branch */
 	bool too_wide; /* its lanes could wait at too many nodes */
 	bool converged; /* it has code in that version */
+	bool is_whole; /* all 32 lanes are on whenever it runs */
 	bool resumes;
 	bool masked;
 };
@@ -69,6 +70,12 @@ struct graph {
 	uint32_t nr_lasting;
 	uint32_t set_words;
 	uint32_t cost;
+	bool has_masked_nodes;
+
+	uint32_t extent[3]; /* of the block, with any padding */
+	uint32_t along; /* the dimension that changes from lane to lane */
+	uint32_t nr_warps;
+	bool has_rows; /* or else thread indices vary */
 	uint32_t nr_rows;
 	uint32_t row_width;
 };
@@ -113,6 +120,13 @@ void order_nodes(void);
 void find_liveness(void);
 void analyse_warps(void);
 void plan_versions(void);
+
+/* layout.c */
+void lay_out_threads(void);
+/* Threads and padding. */
+uint32_t nr_places(void);
+/* The lanes of @warp that hold a thread. */
+uint32_t first_lanes(uint32_t warp);
 
 /* shape.c */
 struct shape blended_shape(struct shape shape);

@@ -105,6 +105,7 @@ void write_image(FILE *out)
 		.recursive = program->recursive,
 		.uses_avx512 = gen.has_avx512,
 		.cost = graph.cost,
+		.nr_warps = graph.nr_warps,
 	};
 
 	for (uint32_t i = 0; i < graph.nodes.size; i++)

@@ -52,14 +52,13 @@ struct shape join_shapes(struct shape a, struct shape b)
 
 static struct shape special_shape(enum special special, unsigned int dimension)
 {
-	const uint32_t *block = graph.program->block;
 	unsigned int zeros = __builtin_ctz(graph.row_width);
 
 	switch (special) {
 	case SPECIAL_tid:
-		if (block[0] % graph.row_width && block[1] * block[2] > 1)
+		if (!graph.has_rows)
 			return VARYING;
-		return dimension ? rows(0, 0, 0) : rows(1, zeros, 0);
+		return dimension == graph.along ? rows(1, zeros, 0) : rows(0, 0, 0);
 	case SPECIAL_laneid:
 		return rows(1, zeros, 0);
 	case SPECIAL_lanemask_eq ... SPECIAL_lanemask_ge:

@@ -7,7 +7,7 @@
 /* @thread counts through the block, x fastest. */
 static ir thread_index(ir thread, unsigned int dimension)
 {
-	const uint32_t *block = graph.program->block;
+	const uint32_t *block = graph.extent;
 	uint32_t below = 1, above = 1;
 
 	for (unsigned int i = 0; i < 3; i++) {
@@ -30,6 +30,9 @@ static struct value read_position(const struct operand *operand)
 	for (unsigned int i = 0; i < nr_parts(value.shape); i++) {
 		ir thread = ir_addi(first, i * graph.row_width);
 
+		/* A row past the last repeats it, so that its addresses pass the same tests. */
+		if (is_tid && i && nr_places() % MG_LANES)
+			thread = ir_call("umin", thread, ir_i32(nr_places() - graph.row_width));
 		if (value.shape.form == FORM_VARYING)
 			thread = ir_add(ir_splat(thread, MG_LANES), ir_steps(32, 1, MG_LANES));
 		value.parts[i] = is_tid ? thread_index(thread, operand->value) : thread;
@@ -80,7 +83,8 @@ static ir read_uniform(enum special special, unsigned int dimension)
 		return ir_i32(graph.program->block[dimension]);
 	case SPECIAL_ctaid:
 	case SPECIAL_clusterid:
-		return read_dimension(FIELD(ctaid), dimension);
+		return dimension ? read_dimension(FIELD(ctaid), dimension) :
+				   ir_load(LLVMInt32Type(), FIELD(ctaid), 4);
 	case SPECIAL_nctaid:
 	case SPECIAL_nclusterid:
 		return read_dimension(FIELD(nctaid), dimension);

@@ -264,6 +264,31 @@ static void plan_masked(const struct node *node)
 	}
 }
 
+static bool may_lose_lanes(const struct node *node)
+{
+	for (int side = 0; side < 2 && node->next[side] != MG_NONE; side++)
+		if (node_at(node->next[side])->kind == MG_NODE_EXIT)
+			return node->varies || node->waiting.count;
+	return false;
+}
+
+/* Warps are whole up to the first place at which only some lanes exit, or the loop around it. */
+static void find_whole_nodes(void)
+{
+	uint32_t end = 0;
+
+	for (uint32_t warp = 0; warp < graph.nr_warps; warp++)
+		if (first_lanes(warp) != UINT32_MAX)
+			return;
+	while (end < graph.nodes.size && !may_lose_lanes(node_at(end)))
+		end++;
+	for (uint32_t i = 0; i <= end && i < graph.nodes.size; i++) {
+		if (node_at(i)->loop_end != MG_NONE && node_at(i)->loop_end >= end)
+			return;
+		node_at(i)->is_whole = !node_at(i)->waiting.count;
+	}
+}
+
 void plan_versions(void)
 {
 	struct node *entry = node_at(graph.entries.at[0]);
@@ -279,4 +304,8 @@ void plan_versions(void)
 				plan_masked(node);
 		}
 	} while (changed);
+	for_each(node, graph.nodes)
+		graph.has_masked_nodes |= node->masked;
+	if (!graph.has_masked_nodes)
+		find_whole_nodes();
 }

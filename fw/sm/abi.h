@@ -17,6 +17,8 @@
 #define MG_NR_SITES 64
 #define MG_NR_BARRIERS 16
 #define MG_NONE UINT32_MAX
+/* Trips of a polling loop before others get a turn: enough for 32 lanes to win a CAS each. */
+#define MG_PATIENCE 40
 
 /* The compiler's exit status when the fault is the PTX's. */
 #define MG_PTXC_BAD_PTX 65
@@ -225,6 +227,8 @@ struct mg_context {
 	uint32_t deferred; /* until the next round */
 	uint32_t arrived;
 	uint32_t exited;
+	uint32_t nr_started; /* warps start in order */
+	uint32_t last_x; /* of the blocks that compiled code may go on to */
 
 	uint32_t warp_size;
 	uint8_t *warps;
@@ -328,6 +332,7 @@ struct mg_image {
 	uint32_t recursive;
 	uint32_t uses_avx512;
 	uint32_t cost; /* fuel for a warp's instructions outside loops */
+	uint32_t nr_warps;
 };
 
 #endif

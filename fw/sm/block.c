@@ -137,7 +137,6 @@ int mg_sm_block_bind(struct mg_sm_block *block, const struct mg_sm_launch *launc
 
 void mg_sm_block_start(struct mg_sm_block *block, uint64_t index, uint32_t sm)
 {
-	const struct mg_sm_kernel *kernel = block->kernel;
 	struct mg_context *ctx = block->ctx;
 	uint32_t line = index / ctx->nctaid[0];
 
@@ -146,13 +145,7 @@ void mg_sm_block_start(struct mg_sm_block *block, uint64_t index, uint32_t sm)
 	ctx->ctaid[1] = line - ctx->ctaid[2] * ctx->nctaid[1];
 	ctx->smid = sm;
 	ctx->ready = block->all;
-	ctx->arrived = ctx->exited = 0;
-	for (uint32_t i = 0; i < kernel->nr_warps; i++) {
-		warp_at(block, i)->node = kernel->image->entry;
-		warp_at(block, i)->lanes = UINT32_MAX;
-		warp_at(block, i)->patience = PATIENCE;
-	}
-	warp_at(block, kernel->nr_warps - 1)->lanes >>= -kernel->nr_threads % MG_LANES;
+	ctx->arrived = ctx->exited = ctx->nr_started = 0;
 	for_each_bit(id, block->barriers_in_use)
 		block->barriers[id] = (struct barrier){ 0 };
 	block->masked = block->masked_ready = ctx->deferred = block->barriers_in_use = 0;
@@ -180,7 +173,7 @@ static void run_converged(struct mg_sm_block *block)
 		return;
 	warp = warp_at(block, ctx->warp);
 	if (stop == MG_STOP_POLL)
-		warp->patience = PATIENCE;
+		warp->patience = MG_PATIENCE;
 	if (stop == MG_STOP_MASKED) {
 		mg_warp_to_masked(block, ctx->warp);
 	} else if (stop == MG_STOP_POLL && has_waiting_lanes(block, warp)) {
@@ -229,20 +222,43 @@ static __attribute__((noinline)) enum mg_sm_result run_rounds(struct mg_sm_block
 	return MG_SM_PREEMPTED;
 }
 
-enum mg_sm_result mg_sm_block_run(struct mg_sm_block *block, struct mg_sm_memory *memory,
-				  int64_t *fuel, struct mg_trap *trap)
+/* Compiled code may itself go on to the blocks that follow along x. */
+static enum mg_sm_result run_line(struct mg_sm_block *block, uint64_t *next, uint64_t end)
+{
+	struct mg_context *ctx = block->ctx;
+	const uint32_t first_x = ctx->ctaid[0];
+	enum mg_sm_result result;
+
+	ctx->last_x = min(first_x + (end - *next), ctx->nctaid[0] - 1ul);
+	result = run_rounds(block);
+	*next += ctx->ctaid[0] - first_x;
+	return result;
+}
+
+enum mg_sm_result mg_sm_block_run_on(struct mg_sm_block *block, uint64_t *next, uint64_t end,
+				     struct mg_sm_memory *memory, int64_t *fuel,
+				     struct mg_trap *trap)
 {
 	enum mg_sm_result result;
 
-	if (memory->seen_by != block)
+	if (block->pages_seen != memory->pages || block->generation_seen != memory->generation)
 		mg_sites_reset(block);
-	memory->seen_by = block;
+	block->pages_seen = memory->pages;
+	block->generation_seen = memory->generation;
 	block->memory = memory;
 	block->trap = trap;
 	block->ctx->fuel = *fuel;
 	if (_setjmp(block->on_trap))
 		return MG_SM_TRAPPED;
-	result = run_rounds(block);
+	while ((result = run_line(block, next, end)) == MG_SM_DONE && *next < end &&
+	       block->ctx->fuel > 0)
+		mg_sm_block_start(block, (*next)++, block->ctx->smid);
 	*fuel = block->ctx->fuel;
 	return result;
+}
+
+enum mg_sm_result mg_sm_block_run(struct mg_sm_block *block, struct mg_sm_memory *memory,
+				  int64_t *fuel, struct mg_trap *trap)
+{
+	return mg_sm_block_run_on(block, &(uint64_t){ 0 }, 0, memory, fuel, trap);
 }

@@ -10,9 +10,6 @@
 #include "fw/sm/sm.h"
 #include "util/util.h"
 
-/* Trips of a polling loop before others get a turn: enough for 32 lanes to win a CAS each. */
-#define PATIENCE 40
-
 struct mg_sm_kernel {
 	const struct mg_image *image;
 	size_t size;
@@ -20,7 +17,6 @@ struct mg_sm_kernel {
 	const struct mg_slot *slots;
 	const uint32_t *numbers;
 	uint32_t block[3];
-	uint32_t nr_threads;
 	uint32_t nr_warps;
 };
 
@@ -81,6 +77,8 @@ struct mg_sm_block {
 	uint32_t changes_seen;
 
 	uint64_t filled_sites;
+	const uint8_t *pages_seen; /* what the sites were filled from */
+	uint64_t generation_seen;
 	struct mg_sm_memory *memory;
 	struct mg_trap *trap;
 	jmp_buf on_trap;

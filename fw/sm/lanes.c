@@ -114,7 +114,7 @@ void mg_lanes_run(struct mg_sm_block *block, struct masked_warp *masked)
 		if (!group.lanes) {
 			block->polled |= masked->nr_groups;
 			masked->yielded = 0;
-			warp->patience = PATIENCE;
+			warp->patience = MG_PATIENCE;
 			break;
 		}
 		if (node->resumes && group.lanes == masked->live &&

@@ -103,7 +103,6 @@ void mg_sm_module_free(struct mg_sm_module *module)
 int mg_sm_kernel_load(struct mg_sm_module *module, uint32_t index, const uint32_t block[3],
 		      struct mg_sm_kernel **kernel, struct mg_sm_load *load)
 {
-	uint32_t nr_threads = block[0] * block[1] * block[2];
 	const struct mg_image *image;
 	struct mg_blob blob;
 	int status;
@@ -127,8 +126,7 @@ int mg_sm_kernel_load(struct mg_sm_module *module, uint32_t index, const uint32_
 		.slots = blob.data + image->slots,
 		.numbers = blob.data + image->numbers,
 		.block = { block[0], block[1], block[2] },
-		.nr_threads = nr_threads,
-		.nr_warps = DIV_ROUND_UP(nr_threads, MG_LANES),
+		.nr_warps = image->nr_warps,
 	};
 	return 0;
 }

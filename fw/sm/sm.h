@@ -63,8 +63,8 @@ struct mg_sm_memory {
 		      struct mg_trap *trap);
 	/* Takes the text of one printf, or with @is_error that of a failed assert. */
 	void (*print)(struct mg_sm_memory *memory, const char *text, size_t size, bool is_error);
-	/* Starts as NULL. While it names a block, that block trusts what it learnt of @pages. */
-	const struct mg_sm_block *seen_by;
+	/* Changes once a page has stopped being direct. Until then, blocks remember @pages. */
+	uint64_t generation;
 };
 
 /* What all blocks of a launch share. It outlives them. */
@@ -104,5 +104,12 @@ void mg_sm_block_start(struct mg_sm_block *block, uint64_t index, uint32_t sm);
  */
 enum mg_sm_result mg_sm_block_run(struct mg_sm_block *block, struct mg_sm_memory *memory,
 				  int64_t *fuel, struct mg_trap *trap);
+/*
+ * The same, but while blocks end and fuel is left, it starts those from *@next up to @end in the
+ * same place, and advances *@next. The result is that of the last one started.
+ */
+enum mg_sm_result mg_sm_block_run_on(struct mg_sm_block *block, uint64_t *next, uint64_t end,
+				     struct mg_sm_memory *memory, int64_t *fuel,
+				     struct mg_trap *trap);
 
 #endif
