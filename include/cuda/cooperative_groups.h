@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Cooperative groups within a block: the block, its tiles of up to a warp, and the active lanes. */
+/* Cooperative groups: the grid, the block, its tiles of up to a warp, and sets of lanes. */
 #ifndef __MG_COOPERATIVE_GROUPS_H
 #define __MG_COOPERATIVE_GROUPS_H
 
@@ -65,6 +65,52 @@ public:
 	static __device__ dim3 group_dim() { return blockDim; }
 };
 
+class grid_group {
+	/* A cooperative launch gives the grid two words, of which the second is for barriers. */
+	static __device__ unsigned *workspace()
+	{
+		unsigned high, low;
+
+		__asm__("mov.u32 %0, %%envreg1; mov.u32 %1, %%envreg2;" : "=r"(high), "=r"(low));
+		return (unsigned *)__mg_join(high, low);
+	}
+
+public:
+	static __device__ bool is_valid() { return workspace(); }
+	static __device__ dim3 dim_blocks() { return gridDim; }
+	static __device__ dim3 group_dim() { return gridDim; }
+	static __device__ dim3 block_index() { return blockIdx; }
+	static __device__ __mg_u64 num_blocks() { return (__mg_u64)gridDim.x * gridDim.y * gridDim.z; }
+	static __device__ __mg_u64 block_rank()
+	{
+		return blockIdx.x + gridDim.x * (blockIdx.y + (__mg_u64)gridDim.y * blockIdx.z);
+	}
+	static __device__ __mg_u64 num_threads() { return num_blocks() * detail::block_size(); }
+	static __device__ __mg_u64 size() { return num_threads(); }
+	static __device__ __mg_u64 thread_rank() { return block_rank() * detail::block_size() + detail::block_rank(); }
+
+	/* The word's low half counts arrivals. The last one empties it, and steps the high half. */
+	static __device__ void sync()
+	{
+		if (!is_valid())
+			__trap();
+		__syncthreads();
+		if (!detail::block_rank()) {
+			unsigned *word = workspace() + 1;
+
+			__threadfence();
+			unsigned seen = atomicAdd(word, 1);
+
+			if ((seen & 0xffff) == num_blocks() - 1)
+				atomicAdd(word, 0x10000 - (unsigned)num_blocks());
+			while (*(volatile unsigned *)word >> 16 == seen >> 16)
+				;
+			__threadfence();
+		}
+		__syncthreads();
+	}
+};
+
 class coalesced_group : public thread_group {
 public:
 	__device__ explicit coalesced_group(unsigned lanes) : thread_group{ lanes } {}
@@ -74,6 +120,18 @@ public:
 	__device__ unsigned ballot(int predicate) const
 	{
 		return __reduce(predicate ? 1u << thread_rank() : 0, [](unsigned a, unsigned b) { return a | b; });
+	}
+	template <class T> __device__ unsigned match_any(T value) const
+	{
+		unsigned lanes = __match_any_sync(__lanes, value), ranks = 0;
+
+		for (; lanes; lanes &= lanes - 1)
+			ranks |= 1u << __popc(__lanes & detail::lowest(__ffs(lanes) - 1));
+		return ranks;
+	}
+	template <class T> __device__ unsigned match_all(T value, int &all) const
+	{
+		return __match_all_sync(__lanes, value, &all) ? detail::lowest(size()) : 0;
 	}
 	template <class T> __device__ T shfl(T value, unsigned rank) const
 	{
@@ -124,6 +182,14 @@ public:
 	{
 		return (__ballot_sync(__lanes, predicate) & __lanes) >> first_lane();
 	}
+	template <class T> __device__ unsigned match_any(T value) const
+	{
+		return __match_any_sync(__lanes, value) >> first_lane();
+	}
+	template <class T> __device__ unsigned match_all(T value, int &all) const
+	{
+		return __match_all_sync(__lanes, value, &all) >> first_lane();
+	}
 #define __MG_TILE_SHUFFLE(name)                                                                            \
 	template <class T> __device__ T name(T value, unsigned n) const                                    \
 	{                                                                                                  \
@@ -144,6 +210,7 @@ public:
 	using thread_block_tile<Size, void>::thread_block_tile;
 };
 
+inline __device__ grid_group this_grid() { return {}; }
 inline __device__ thread_block this_thread_block() { return {}; }
 inline __device__ coalesced_group coalesced_threads() { return coalesced_group(__activemask()); }
 inline __device__ thread_block_tile<1> this_thread() { return { detail::block_rank(), detail::block_size() }; }
@@ -151,7 +218,7 @@ inline __device__ thread_block_tile<1> this_thread() { return { detail::block_ra
 template <unsigned Size, class Parent>
 __device__ thread_block_tile<Size, Parent> tiled_partition(const Parent &parent)
 {
-	return { parent.thread_rank(), parent.size() };
+	return { (unsigned)parent.thread_rank(), (unsigned)parent.size() };
 }
 
 inline __device__ coalesced_group tiled_partition(const thread_group &parent, unsigned size)
@@ -164,9 +231,26 @@ inline __device__ coalesced_group tiled_partition(const thread_group &parent, un
 			       detail::lowest(detail::lane_of(lanes, first + size)));
 }
 
+template <class Group, class Label> __device__ coalesced_group labeled_partition(const Group &parent, Label label)
+{
+	return coalesced_group(__match_any_sync(parent.__lanes, (__mg_u64)label));
+}
+
+template <class Group> __device__ coalesced_group binary_partition(const Group &parent, bool side)
+{
+	return labeled_partition(parent, side);
+}
+
+template <class Group, class Function, class... Arguments>
+__device__ void invoke_one(const Group &group, Function &&function, Arguments &&...arguments)
+{
+	if (!group.thread_rank())
+		function(static_cast<Arguments &&>(arguments)...);
+}
+
 template <class Group> __device__ void sync(const Group &group) { group.sync(); }
-template <class Group> __device__ unsigned thread_rank(const Group &group) { return group.thread_rank(); }
-template <class Group> __device__ unsigned group_size(const Group &group) { return group.size(); }
+template <class Group> __device__ auto thread_rank(const Group &group) -> decltype(group.size()) { return group.thread_rank(); }
+template <class Group> __device__ auto group_size(const Group &group) -> decltype(group.size()) { return group.size(); }
 
 }
 

@@ -10,8 +10,8 @@
 #define __shared__ __attribute__((shared))
 #define __constant__ __attribute__((constant))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
-#define __managed__ \
-	_Pragma("GCC error \"mockgpu-cc lacks __managed__: use cudaMallocManaged, or nvcc\"")
+/* clang has no such variables for CUDA. mockgpu-cc finds them by this section, and makes them so. */
+#define __managed__ __attribute__((device, section("mockgpu.managed")))
 #else
 #define __host__
 #define __device__
@@ -23,6 +23,7 @@
 #endif
 
 #define __grid_constant__
+#define __maxnreg__(count)
 #define __forceinline__ __inline__ __attribute__((always_inline))
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __builtin_align__(bytes) __align__(bytes)

@@ -18,6 +18,11 @@
 	__MG_MAKE(name##4, (T x, T y, T z, T w), x, y, z, w)
 __MG_VECTOR_ELEMENTS(__MG_MAKERS)
 #undef __MG_MAKERS
+#define __MG_MAKERS(name, T)                                     \
+	__MG_MAKE(name##4_16a, (T x, T y, T z, T w), x, y, z, w) \
+	__MG_MAKE(name##4_32a, (T x, T y, T z, T w), x, y, z, w)
+__MG_WIDE_ELEMENTS(__MG_MAKERS)
+#undef __MG_MAKERS
 #undef __MG_MAKE
 
 #endif

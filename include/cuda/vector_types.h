@@ -43,6 +43,23 @@
 __MG_VECTOR_ELEMENTS(__MG_VECTORS)
 #undef __MG_VECTORS
 
+/* CUDA 13 spells out the alignment of the widest. */
+#define __MG_WIDE_ELEMENTS(X)            \
+	X(long, long)                    \
+	X(ulong, unsigned long)          \
+	X(longlong, long long)           \
+	X(ulonglong, unsigned long long) \
+	X(double, double)
+
+#define __MG_ALIGNED_QUAD(name, T, bytes)                  \
+	typedef struct __align__(bytes) name##4_##bytes##a \
+	{                                                  \
+		T x, y, z, w;                              \
+	}                                                  \
+	name##4_##bytes##a;
+#define __MG_ALIGNED_QUADS(name, T) __MG_ALIGNED_QUAD(name, T, 16) __MG_ALIGNED_QUAD(name, T, 32)
+__MG_WIDE_ELEMENTS(__MG_ALIGNED_QUADS)
+
 typedef struct dim3 {
 	unsigned int x, y, z;
 #ifdef __cplusplus

@@ -46,10 +46,22 @@ void compile_object(const struct options *options, const char *source, const cha
 void preprocess(const struct options *options, const char *source, const char *output);
 void link_program(const struct options *options, const struct words *objects, const char *output);
 
+/* edit.c */
+typedef const char *line_editor(const char *line, void *context);
+char *read_text(const char *path);
+/* Returns the path of a temporary file. */
+const char *write_text(const char *name, const char *text);
+char *edit_lines(const char *text, line_editor *edit, void *context);
+const char *replace(const char *line, const char *old, const char *new);
+
+/* managed.c: the first two add the variables that they find to @names. */
+char *manage_on_device(const char *ir, struct words *names);
+char *manage_on_host(const char *ir, struct words *names);
+char *manage_in_assembly(const char *assembly, struct words *names);
+
 /* relocatable.c */
-void redirect_registration(const struct options *options, const char *object);
-/* Takes a file of LLVM IR, and returns another. */
-const char *join_static_variables(const char *ir);
+char *redirect_registration(const char *ir);
+char *join_static_variables(char *ir);
 
 /* run.c */
 #define add(words, ...) add_list(words, (const char *[]){ __VA_ARGS__, NULL })

@@ -121,10 +121,20 @@ static struct words host_compiler(const struct options *options, const char *sou
 	return command;
 }
 
-static void run_device_pass(const struct options *options, const char *source, const char *output,
+/* Finishes @command so that it writes LLVM IR, not yet optimised, and returns that. */
+static char *make_ir(const struct options *options, struct words *command, const char *source,
+		     const char *output)
+{
+	add(command, "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-S", source, "-o", output);
+	run(options, command);
+	return read_text(output);
+}
+
+/* Returns whether the file has __managed__ variables. */
+static bool run_device_pass(const struct options *options, const char *source, const char *output,
 			    bool warn)
 {
-	struct words command = compiler(options, source);
+	struct words command = compiler(options, source), managed = {};
 	enum language language = language_of(options, source);
 
 	if (language == CUDA)
@@ -140,13 +150,12 @@ static void run_device_pass(const struct options *options, const char *source, c
 	add_list(&command, options->device.word);
 	if (!warn)
 		add(&command, "-w");
-	if (language == CUDA && options->relocatable) {
-		const char *ir = temporary("device.ll");
+	if (language == CUDA) {
+		char *ir = make_ir(options, &command, source, temporary("device.ll"));
 
-		add(&command, "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-S", source, "-o",
-		    ir);
-		run(options, &command);
-		source = join_static_variables(ir);
+		if (options->relocatable)
+			ir = join_static_variables(ir);
+		source = write_text("device.ll", manage_on_device(ir, &managed));
 		command = clang();
 		add(&command, DEVICE_TARGET(options), "-O3", "-ffp-contract=fast",
 		    "-Qunused-arguments");
@@ -154,6 +163,7 @@ static void run_device_pass(const struct options *options, const char *source, c
 	}
 	add(&command, "-S", source, "-o", output);
 	run(options, &command);
+	return managed.count;
 }
 
 void compile_ptx(const struct options *options, const char *source, const char *output)
@@ -170,23 +180,42 @@ static void terminate_text(const char *path)
 		die("cannot write %s: %m", path);
 }
 
+/* The IR is first written to @output, so that a list of dependencies is named after that. */
+static void compile_with_edits(const struct options *options, struct words *command,
+			       const char *source, const char *output)
+{
+	char *ir = redirect_registration(make_ir(options, command, source, output));
+	const char *assembly = temporary("host.s");
+	struct words managed = {}, generate = clang(), assemble = clang();
+
+	add(&generate, "-fPIC", "-w", "-Qunused-arguments");
+	add_list(&generate, options->host.word);
+	add(&generate, "-S", write_text("host.ll", manage_on_host(ir, &managed)), "-o", assembly);
+	run(options, &generate);
+	assembly = write_text("host.s", manage_in_assembly(read_text(assembly), &managed));
+	add(&assemble, "-c", assembly, "-o", output);
+	run(options, &assemble);
+}
+
 void compile_object(const struct options *options, const char *source, const char *output)
 {
 	struct words command = host_compiler(options, source);
-	bool is_cuda = language_of(options, source) == CUDA;
+	bool needs_edits = false;
 
-	if (is_cuda) {
+	if (language_of(options, source) == CUDA) {
 		const char *ptx = temporary("device.ptx");
 
 		/* The host pass reads the same text, and warns about it. */
-		run_device_pass(options, source, ptx, false);
+		needs_edits = run_device_pass(options, source, ptx, false) || options->relocatable;
 		terminate_text(ptx);
 		add(&command, "-Xclang", "-fcuda-include-gpubinary", "-Xclang", ptx);
 	}
+	if (needs_edits) {
+		compile_with_edits(options, &command, source, output);
+		return;
+	}
 	add(&command, "-c", source, "-o", output);
 	run(options, &command);
-	if (is_cuda && options->relocatable)
-		redirect_registration(options, output);
 }
 
 void preprocess(const struct options *options, const char *source, const char *output)

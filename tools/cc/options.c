@@ -220,6 +220,7 @@ HANDLER(show_version)
 HANDLER(show_help);
 
 #define FLUSH_TO_ZERO "-fgpu-flush-denormals-to-zero"
+#define LINE_NUMBERS "-gline-directives-only"
 
 /* clang-format off */
 static const struct flag flags[] = {
@@ -241,6 +242,9 @@ static const struct flag flags[] = {
 	{ "-gencode", "--generate-code", "arch=ARCH,...", add_arch, "the highest one is used" },
 	{ "-O", "--optimize", "LEVEL", optimize, "optimise host code; device code always is" },
 	{ "-g", "--debug", NULL, to_host, "debug information for host code" },
+	{ "-lineinfo", "--generate-line-info", NULL, to_device, "line numbers for device code",
+	  .clang = LINE_NUMBERS },
+	{ "-G", "--device-debug", NULL, to_device, "the same", .clang = LINE_NUMBERS },
 	{ "-I", "--include-path", "DIR", add_include_path, "search for headers" },
 	{ "-isystem", "--system-include", "DIR", add_include_path, "search for system headers" },
 	{ "-include", "--pre-include", "FILE", to_both, "include a header first" },
@@ -268,8 +272,6 @@ static const struct flag flags[] = {
 	{ "-h", "--help", NULL, show_help, "show this help" },
 
 #define IGNORED(short, long, argument) { .name = short, .long_name = long, .value = argument }
-	IGNORED("-G", "--device-debug", NULL),
-	IGNORED("-lineinfo", "--generate-line-info", NULL),
 	IGNORED("-cudart", "--cudart", "KIND"),
 	IGNORED("-code", "--gpu-code", "CODE"),
 	IGNORED("-ccbin", "--compiler-bindir", "PATH"),

@@ -35,6 +35,28 @@ __MG_DEVICE __mg_u64 __brevll(__mg_u64 x) { return __builtin_bitreverse64(x); }
 __MG_DEVICE unsigned __byte_perm(unsigned x, unsigned y, unsigned s) { return __nvvm_prmt(x, y, s & 0x7777); }
 __MG_DEVICE unsigned __funnelshift_l(unsigned lo, unsigned hi, unsigned n) { return __mg_join(hi, lo) << (n & 31) >> 32; }
 __MG_DEVICE unsigned __funnelshift_r(unsigned lo, unsigned hi, unsigned n) { return __mg_join(hi, lo) >> (n & 31); }
+__MG_DEVICE unsigned __funnelshift_lc(unsigned lo, unsigned hi, unsigned n) { return n < 32 ? __funnelshift_l(lo, hi, n) : lo; }
+__MG_DEVICE unsigned __funnelshift_rc(unsigned lo, unsigned hi, unsigned n) { return n < 32 ? __funnelshift_r(lo, hi, n) : hi; }
+__MG_DEVICE unsigned __fns(unsigned mask, unsigned base, int offset) { return __nvvm_fns(mask, base, offset); }
+
+/* Address spaces */
+
+#define __MG_SPACE(Name, name, ptx)                                                             \
+	__MG_DEVICE unsigned __is##Name(const void *p) { return __nvvm_isspacep_##ptx(p); }     \
+	__MG_DEVICE __SIZE_TYPE__ __cvta_generic_to_##name(const void *p)                       \
+	{                                                                                       \
+		__SIZE_TYPE__ r;                                                                \
+		__asm__("cvta.to." #ptx ".u64 %0, %1;" : "=l"(r) : "l"(p));                     \
+		return r;                                                                       \
+	}                                                                                       \
+	__MG_DEVICE void *__cvta_##name##_to_generic(__SIZE_TYPE__ address)                     \
+	{                                                                                       \
+		void *r;                                                                        \
+		__asm__("cvta." #ptx ".u64 %0, %1;" : "=l"(r) : "l"(address));                  \
+		return r;                                                                       \
+	}
+__MG_SPACE(Global, global, global) __MG_SPACE(Shared, shared, shared)
+__MG_SPACE(Constant, constant, const) __MG_SPACE(Local, local, local)
 
 /* Integers */
 
@@ -144,6 +166,11 @@ __MG_ATOMIC(unsigned, atomicInc, inc_gen_ui, unsigned)
 __MG_ATOMIC(unsigned, atomicDec, dec_gen_ui, unsigned)
 __MG_ATOMIC(float, atomicAdd, add_gen_f, float)
 __MG_SCOPES(float, atomicExch, (float *p, float x), __int_as_float(atomicExch((int *)p, __float_as_int(x))))
+__MG_OVERLOAD unsigned short atomicCAS(unsigned short *p, unsigned short old, unsigned short x)
+{
+	__asm__ volatile("atom.cas.b16 %0, [%1], %0, %2;" : "+h"(old) : "l"(p), "h"(x) : "memory");
+	return old;
+}
 /* Programs bring their own for older architectures. */
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
 __MG_SCOPES(double, atomicAdd, (double *p, double x), __atomic_fetch_add(p, x, __ATOMIC_SEQ_CST))
@@ -164,6 +191,12 @@ __MG_REAL_MIN_MAX(float, f, float, float) __MG_REAL_MIN_MAX(double, , double, do
 __MG_REAL_MIN_MAX(double, , float, double) __MG_REAL_MIN_MAX(double, , double, float)
 __MG_ANYWHERE unsigned umin(unsigned a, unsigned b) { return min(a, b); }
 __MG_ANYWHERE unsigned umax(unsigned a, unsigned b) { return max(a, b); }
+__MG_ANYWHERE long long llmin(long long a, long long b) { return min(a, b); }
+__MG_ANYWHERE long long llmax(long long a, long long b) { return max(a, b); }
+__MG_ANYWHERE __mg_u64 ullmin(__mg_u64 a, __mg_u64 b) { return min(a, b); }
+__MG_ANYWHERE __mg_u64 ullmax(__mg_u64 a, __mg_u64 b) { return max(a, b); }
+
+#include "packed.h"
 
 /* The rest of the C library that a kernel has, but for printf. */
 

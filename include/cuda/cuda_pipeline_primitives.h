@@ -1,0 +1,3 @@
+/* SPDX-License-Identifier: MIT */
+/* Another name that programs include. */
+#include "cuda_pipeline.h"
