@@ -61,6 +61,9 @@ __MG_FORWARD(cudaMemcpyFromSymbolAsync, (void *to, const T &symbol, size_t size,
 __MG_FORWARD(cudaLaunchKernel, (T *kernel, dim3 grid, dim3 block, void **args, size_t shared = 0,
 				cudaStream_t stream = 0),
 	     (const void *)kernel, grid, block, args, shared, stream)
+__MG_FORWARD(cudaLaunchCooperativeKernel, (T *kernel, dim3 grid, dim3 block, void **args,
+					   size_t shared = 0, cudaStream_t stream = 0),
+	     (const void *)kernel, grid, block, args, shared, stream)
 __MG_FORWARD(cudaGetKernel, (cudaKernel_t *handle, T *kernel), handle, (const void *)kernel)
 __MG_FORWARD(cudaFuncGetAttributes, (cudaFuncAttributes *attributes, T *kernel),
 	     attributes, (const void *)kernel)
