@@ -99,10 +99,7 @@ static ir to_bfloat(ir real)
 	ir bits = ir_as_int(real);
 	ir rounded = ir_add(ir_addi(bits, 0x7fff), ir_andi(ir_lshri(bits, 16), 1));
 
-	return ir_resize(
-		ir_lshri(ir_select(ir_fcmp(UNO, real, real), ir_like(bits, INT32_MAX), rounded),
-			 16),
-		16, false);
+	return ir_resize(ir_lshri(rounded, 16), 16, false);
 }
 
 ir pack_real(enum type type, ir real, bool flush)
@@ -115,6 +112,9 @@ ir pack_real(enum type type, ir real, bool flush)
 		bits = to_bfloat(real);
 	else
 		bits = ir_as_int(ir_resize_real(real, half_bits(type)));
+	/* A GPU makes only one NaN of 16 bits. */
+	if (ir_bits(bits) == 16)
+		bits = ir_select(ir_fcmp(UNO, real, real), ir_like(bits, INT16_MAX), bits);
 	return flush ? flush_subnormal(type, bits) : bits;
 }
 

@@ -41,6 +41,12 @@ TEST(cc_separate_compilation)
 	CHECK_STR(SH("./a.out"), LINKED);
 }
 
+TEST(cc_headers_compute_what_nvidias_do)
+{
+	SH("mockgpu-cc -arch=sm_80 -lineinfo " SOURCES "headers.cu && ./a.out >got");
+	SH("diff got " SOURCES "headers.out");
+}
+
 TEST(cc_plain_c_kernels)
 {
 	SH("mockgpu-cc -ptx \"$TOP\"/examples/vector_add_kernel.c -o app.ptx");

@@ -67,12 +67,14 @@ static const char *point(const char *line, void *context)
 		return "declare void @__cudaRegisterManagedVar(ptr, ptr, ptr, ptr, i32, i64, i32, i32)\n"
 		       "@mockgpu.image = external hidden global ptr";
 	for (size_t i = 0; strstr(line, call) && i < names->count; i++)
-		line = replace(line, format("%s%s,", call, names->word[i]),
-			       format("store ptr %%0, ptr @mockgpu.image\n"
-				      "call void @__cudaRegisterManagedVar(ptr %%0, ptr @%s.managed,",
-				      names->word[i]));
+		line = replace(
+			line, format("%s%s,", call, names->word[i]),
+			format("store ptr %%0, ptr @mockgpu.image\n"
+			       "call void @__cudaRegisterManagedVar(ptr %%0, ptr @%s.managed,",
+			       names->word[i]));
 	/* Every file must have registered before any asks for its variables. */
-	return replace(line, "i32 65535, ptr @__cuda_module_ctor,", "i32 101, ptr @__cuda_module_ctor,");
+	return replace(line, "i32 65535, ptr @__cuda_module_ctor,",
+		       "i32 101, ptr @__cuda_module_ctor,");
 }
 
 char *manage_on_host(const char *ir, struct words *names)

@@ -45,8 +45,8 @@ __MG_BOTH unsigned short __mg_narrow(double x, __mg_rounding mode)
 {
 	const unsigned int infinity = ((1u << Exponent) - 1) << Fraction;
 	unsigned long long bits = __mg_magnitude<Exponent, Fraction>(x, mode);
-	bool stays_finite = !__builtin_isinf(x) &&
-			    (mode == __mg_rz || mode == (x < 0 ? __mg_ru : __mg_rd));
+	bool stays_finite =
+		!__builtin_isinf(x) && (mode == __mg_rz || mode == (x < 0 ? __mg_ru : __mg_rd));
 
 	if (x != x)
 		return (1u << (Exponent + Fraction)) - 1;
@@ -60,7 +60,8 @@ template <int Exponent, int Fraction> __MG_BOTH float __mg_widen_finite(unsigned
 {
 	int exponent = bits >> Fraction & ((1 << Exponent) - 1);
 	int steps = (bits & ((1 << Fraction) - 1)) | !!exponent << Fraction;
-	double x = steps * __mg_power_of_two((exponent ?: 1) + 1 - (1 << (Exponent - 1)) - Fraction);
+	double x =
+		steps * __mg_power_of_two((exponent ?: 1) + 1 - (1 << (Exponent - 1)) - Fraction);
 
 	return (float)(bits >> (Exponent + Fraction) ? -x : x);
 }

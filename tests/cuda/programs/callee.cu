@@ -2,7 +2,7 @@
 /* The other half of caller.cu. */
 #include <stdio.h>
 
-__device__ int calls;
+__managed__ int calls;
 __constant__ int factor;
 
 static __device__ __noinline__ int offset()

@@ -2,7 +2,7 @@
 /* With callee.cu: device code that crosses files. Each has a static function of the same name. */
 #include <stdio.h>
 
-extern __device__ int calls;
+extern __managed__ int calls;
 extern __constant__ int factor;
 __device__ int scale(int x);
 __global__ void report();
@@ -28,5 +28,5 @@ int main()
 	cudaMemcpyToSymbol(factor, &five, sizeof(five));
 	use_other_file<<<1, 1>>>();
 	report<<<1, 1>>>();
-	return cudaGetLastError() || cudaDeviceSynchronize();
+	return cudaGetLastError() || cudaDeviceSynchronize() || calls != 11;
 }

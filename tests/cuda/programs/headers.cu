@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
  * Prints a hash of what each function of the toolkit's headers gives, so that mockgpu-cc's headers
- * can be compared with a recording of NVIDIA's on an H100. Built for sm_80.
+ * can be compared with a recording of NVIDIA's on a real GPU. Built for sm_80.
  */
 #include <cooperative_groups.h>
 #include <cooperative_groups/memcpy_async.h>
@@ -87,8 +87,8 @@ static void report(const char *title, int count)
 
 #define FLOAT16(X, T, N)                                                                           \
 	X(__float2##N(x)) X(__float2##N##_rz(x)) X(__float2##N##_ru(x)) X(__float2##N##_rd(x))     \
-	X(__double2##N(x * 1.000001)) X(__int2##N##_rn((int)a >> i % 32)) X(__ull2##N##_rd(1ull * a * c)) \
-	X(__##N##2int_rn(as<T>(a))) X(__##N##2ushort_rz(as<T>(a))) X(__##N##2float(T(x)))           \
+	X(__double2##N(x * 1.000001)) X(__int2##N##_rn((int)a >> i % 32)) X(__ull2##N##_rn(1ull * a * c)) \
+	X(__##N##2int_rz(as<T>(a))) X(__##N##2ushort_rz(as<T>(a))) X(__##N##2float(T(x)))           \
 	X(as<T##2>(a) + as<T##2>(b)) X(as<T##2>(a) * as<T##2>(c)) X(__hsub_sat(as<T>(a), as<T>(b))) \
 	X(__hmax2(as<T##2>(a), as<T##2>(c))) X(__hmin_nan(as<T>(a), as<T>(b))) X(__habs(T(x)))     \
 	X(__hgeu2_mask(as<T##2>(a), as<T##2>(b))) X(__hlt2(as<T##2>(a), as<T##2>(c)))              \
@@ -106,6 +106,7 @@ static void report(const char *title, int count)
 	X(__vneg2(a)) X(__vabsdiffs4(a, b)) X(__vsadu4(a, b)) X(__vmins2(a, b)) X(__vcmpges4(a, b)) \
 	X(__vsetltu4(a, b)) X(__dp4a((int)a, (int)b, (int)c)) X(__dp2a_hi(a, b, c))                \
 	X(__funnelshift_lc(a, b, i % 40)) X(__funnelshift_rc(a, b, i % 40)) X(__fns(a, i % 32, 2)) \
+	X(__half2int_rn(as<__half>(a))) X(__ull2bfloat16_rd(1ull * a * c))                         \
 	X(cuCmulf(make_cuComplex(a % 99, b % 99), cuConjf(make_cuComplex(c % 99, 3))))
 #define TILE cg::tiled_partition<16>(cg::this_thread_block())
 #define GROUPS(X)                                                                                  \
