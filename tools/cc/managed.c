@@ -66,6 +66,11 @@ static const char *point(const char *line, void *context)
 	if (strstr(line, "declare void @__cudaRegisterManagedVar(") == line)
 		return "declare void @__cudaRegisterManagedVar(ptr, ptr, ptr, ptr, i32, i64, i32, i32)\n"
 		       "@mockgpu.image = external hidden global ptr";
+	/* This list only keeps other files' objects in a link, and their pointers do that too. */
+	for (size_t i = 0; strstr(line, "@__clang_gpu_used_external = ") && i < names->count; i++)
+		for (const char *end = ",]"; *end; end++)
+			line = replace(line, format("@%s%c", names->word[i], *end),
+				       format("@%s.managed%c", names->word[i], *end));
 	for (size_t i = 0; strstr(line, call) && i < names->count; i++)
 		line = replace(
 			line, format("%s%s,", call, names->word[i]),
