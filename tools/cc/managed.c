@@ -99,7 +99,8 @@ static const char *load_pointer(const char *line, void *context)
 
 char *manage_in_assembly(const char *assembly, struct words *names)
 {
-	static const char constructor[] = ".lcomm mockgpu.image, 8\n"
+	static const char constructor[] = ".local mockgpu.image\n"
+					  ".comm mockgpu.image, 8, 8\n"
 					  ".text\n"
 					  "1: movq mockgpu.image(%rip), %rdi\n"
 					  "jmp __cudaInitModule@PLT\n"
@@ -108,5 +109,5 @@ char *manage_in_assembly(const char *assembly, struct words *names)
 					  ".quad 1b\n";
 
 	return format("%s%s", edit_lines(assembly, load_pointer, names),
-		      strstr(assembly, "mockgpu.image") ? constructor : "");
+		      strstr(assembly, "mockgpu.image(%rip)") ? constructor : "");
 }
