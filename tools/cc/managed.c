@@ -99,15 +99,14 @@ static const char *load_pointer(const char *line, void *context)
 
 char *manage_in_assembly(const char *assembly, struct words *names)
 {
-	static const char constructor[] = ".local mockgpu.image\n"
-					  ".comm mockgpu.image, 8, 8\n"
-					  ".text\n"
+	static const char constructor[] = ".text\n"
 					  "1: movq mockgpu.image(%rip), %rdi\n"
 					  "jmp __cudaInitModule@PLT\n"
 					  ".section .init_array.102, \"aw\", @init_array\n"
 					  ".p2align 3\n"
 					  ".quad 1b\n";
 
-	return format("%s%s", edit_lines(assembly, load_pointer, names),
+	return format("%s.local mockgpu.image\n.comm mockgpu.image, 8, 8\n%s",
+		      edit_lines(assembly, load_pointer, names),
 		      strstr(assembly, "mockgpu.image(%rip)") ? constructor : "");
 }
