@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 #
 # make             build/bin, build/lib and build/include; installs nothing
+# make install     into $(DESTDIR)$(PREFIX); "make uninstall" undoes it, "make deb" packages it
 # make demo        break a GPU and mend it
 # make check       all tests, some under ASan, UBSan and TSan; "make sanitize" runs more so
 # make drills      the example scripts against every drill
@@ -9,6 +10,8 @@
 # make bench       compare with PoCL
 #
 # Each folder's Kbuild lists its objects and declares what is linked from them.
+
+version := 0.2.0
 
 O ?= build
 SANITIZE ?=
@@ -26,6 +29,7 @@ include scripts/deps.mk
 include scripts/build.mk
 $(foreach file,$(kbuilds),$(call read-kbuild,$(file)))
 include scripts/check.mk
+include scripts/install.mk
 
 all: $(products)
 

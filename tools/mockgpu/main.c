@@ -9,8 +9,6 @@
 #include "uapi/ioctl.h"
 #include "util/tree.h"
 
-#define MG_VERSION "0.1.0"
-
 enum {
 	OPTION_FOLLOW = 'f',
 	OPTION_GPU = MG_AFTER_NODE_OPTIONS,

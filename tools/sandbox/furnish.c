@@ -80,6 +80,7 @@ static void add_libraries(const char *top)
 	const char *preloads = "";
 
 	add_library(MG_INSIDE_TOP "/lib", "libmockgpu.so");
+	add_library(MG_INSIDE_TOP "/lib", "libmockgpu.so.1");
 	for (char **name = mg_list(mg_text("%s/" MG_PRIVATE_DIR, top)); *name; name++)
 		if (strstr(*name, ".so"))
 			add_library(MG_INSIDE_PRIVATE, *name);
