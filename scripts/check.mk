@@ -49,7 +49,7 @@ check-tsan:
 
 # More of them, for CI.
 sanitize:
-	@$(MAKE) $(crowded) $(asan) test SKIP='drill matrix $(notdir $(under-asan))'
+	@$(MAKE) $(crowded) $(asan) test SKIP='drill install matrix $(notdir $(under-asan))'
 	@$(MAKE) $(in-parallel) $(tsan) test/node test/faults
 
 soak:

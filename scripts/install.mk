@@ -8,7 +8,7 @@ PREFIX ?= /usr/local
 root = $(DESTDIR)$(PREFIX)
 home := libexec/mockgpu
 
-tree = $(products:$(O)/%=%)
+tree = $(sort $(products:$(O)/%=%))
 links = $(filter bin/% include/% lib/libmockgpu.%,$(tree)) $(private)
 manual-pages = $(addprefix share/man/man1/,$(addsuffix .1,$(notdir $(filter bin/%,$(tree)))))
 completions := $(addprefix share/bash-completion/completions/,mockgpu mockgpu-cc)
@@ -43,7 +43,8 @@ install: all $(addprefix $(O)/,$(generated))
 	$(Q)rm -rf "$(root)/$(home)" "$(root)/share/mockgpu"
 	$(Q)install -d "$(root)/$(home)" "$(root)/share/mockgpu" \
 		$(foreach folder,$(sort $(dir $(links))),"$(root)/$(folder)")
-	$(Q)cd $(O) && cp -dR --preserve=links --parents $(tree) "$(root)/$(home)"
+	$(Q)tar -C $(O) -cf $(O)/tree.tar $(tree)
+	$(Q)tar -C "$(root)/$(home)" --no-same-owner -xf $(O)/tree.tar && rm $(O)/tree.tar
 	$(Q)cp -R README.md LICENSE docs examples "$(root)/share/mockgpu"
 	$(Q)rm "$(root)/share/mockgpu/examples/Kbuild"
 	$(Q)chmod -R u=rwX,go=rX "$(root)/$(home)" "$(root)/share/mockgpu"
