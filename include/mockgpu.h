@@ -345,6 +345,118 @@ enum mg_error mg_ipc_close_memory(void *pointer);
 enum mg_error mg_ipc_export_event(struct mg_ipc_handle *handle, struct mg_event *event);
 enum mg_error mg_ipc_open_event(struct mg_event **event, const struct mg_ipc_handle *handle);
 
+/* Arrays, textures and surfaces */
+
+struct mg_array;
+struct mg_mipmap;
+
+enum mg_channel_kind {
+	MG_CHANNEL_SIGNED,
+	MG_CHANNEL_UNSIGNED,
+	MG_CHANNEL_FLOAT,
+	MG_CHANNEL_SNORM, /* integers that always read as -1 to 1 */
+	MG_CHANNEL_UNORM, /* and as 0 to 1 */
+};
+
+struct mg_format {
+	enum mg_channel_kind kind;
+	unsigned int bits; /* of a channel: 8, 16 or 32 */
+	unsigned int channels; /* 1, 2 or 4 */
+};
+
+#define MG_ARRAY_LAYERED 0x1u
+#define MG_ARRAY_SURFACE 0x2u
+#define MG_ARRAY_CUBE 0x4u
+#define MG_ARRAY_GATHER 0x8u
+
+struct mg_array_desc {
+	struct mg_format format;
+	size_t width, height, depth; /* 0 for an axis that it lacks; layers and faces are depth */
+	unsigned int flags;
+};
+
+/* @x and @width are in bytes. */
+struct mg_array_box {
+	size_t x, y, z, width, height, depth;
+};
+
+/* The size of a texel, or 0 if there is no such format. */
+size_t mg_format_size(struct mg_format format);
+enum mg_error mg_array_create(struct mg_array **array, const struct mg_array_desc *desc);
+/* Like the other calls here that destroy, it waits for the device's work. */
+enum mg_error mg_array_destroy(struct mg_array *array);
+enum mg_error mg_array_get_desc(struct mg_array *array, struct mg_array_desc *desc);
+/* For copies: where a box lies in device memory, or @size bytes that run on from row to row. */
+enum mg_error mg_array_locate(struct mg_array *array, struct mg_array_box box,
+			      struct mg_box *place);
+enum mg_error mg_array_locate_run(struct mg_array *array, size_t x, size_t y, size_t size,
+				  void **start);
+/* It gets at least one level, and none past the one of a single texel. */
+enum mg_error mg_mipmap_create(struct mg_mipmap **mipmap, const struct mg_array_desc *desc,
+			       unsigned int levels);
+enum mg_error mg_mipmap_destroy(struct mg_mipmap *mipmap);
+enum mg_error mg_mipmap_get_level(struct mg_mipmap *mipmap, unsigned int level,
+				  struct mg_array **array);
+
+enum mg_resource_kind {
+	MG_RESOURCE_ARRAY,
+	MG_RESOURCE_MIPMAP,
+	MG_RESOURCE_LINEAR,
+	MG_RESOURCE_PITCHED,
+};
+
+struct mg_resource {
+	enum mg_resource_kind kind;
+	void *source; /* the array, the mipmap, or memory that is aligned to 512 bytes */
+	struct mg_format format; /* of memory */
+	size_t size; /* of linear memory, in bytes */
+	size_t width, height, pitch; /* of pitched memory; the pitch is a multiple of 32 bytes */
+};
+
+enum mg_address_mode {
+	MG_ADDRESS_WRAP, /* this and mirroring need normalized coordinates, and otherwise clamp */
+	MG_ADDRESS_CLAMP,
+	MG_ADDRESS_MIRROR,
+	MG_ADDRESS_BORDER,
+};
+
+#define MG_SAMPLER_INTEGERS 0x1u /* those of 8 and 16 bits are not turned into floats */
+#define MG_SAMPLER_NORMALIZED 0x2u /* coordinates; those of a mipmap always are */
+#define MG_SAMPLER_SRGB 0x10u
+#define MG_SAMPLER_FULL_TRILINEAR 0x20u /* changes nothing */
+#define MG_SAMPLER_SEAMLESS 0x40u
+
+struct mg_sampler {
+	enum mg_address_mode address[3];
+	unsigned int linear, linear_levels; /* 1 to filter texels, and levels */
+	unsigned int flags;
+	unsigned int anisotropy; /* changes nothing */
+	float level_bias, lowest_level, highest_level;
+	float border[4];
+};
+
+/* Some levels and layers of an array, in any format of the same size. */
+struct mg_view {
+	struct mg_format format;
+	size_t width, height, depth; /* the array's */
+	unsigned int first_level, last_level, first_layer, last_layer;
+};
+
+struct mg_texture_desc {
+	struct mg_resource resource;
+	struct mg_sampler sampler;
+	struct mg_view view; /* all zeros for the whole resource */
+};
+
+/* Textures and surfaces are numbers to pass to kernels. */
+enum mg_error mg_texture_create(unsigned long long *texture, const struct mg_texture_desc *desc);
+enum mg_error mg_surface_create(unsigned long long *surface, struct mg_array *array);
+/* These two serve surfaces as well. Destroying what is no texture does nothing. */
+enum mg_error mg_texture_destroy(unsigned long long texture);
+enum mg_error mg_texture_get_desc(unsigned long long texture, struct mg_texture_desc *desc);
+/* How many texels of @format a texture of linear memory may have. */
+size_t mg_texture_max_linear(struct mg_format format);
+
 /* Modules and kernels */
 
 struct mg_module;

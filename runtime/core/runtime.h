@@ -30,6 +30,9 @@ enum mg_handle_kind {
 	MG_HANDLE_EVENT,
 	MG_HANDLE_MODULE,
 	MG_HANDLE_KERNEL,
+	MG_HANDLE_ARRAY,
+	MG_HANDLE_MIPMAP,
+	MG_HANDLE_TEXTURE,
 };
 
 /* The start of everything that a user holds a pointer to. */
