@@ -55,6 +55,15 @@ static bool evaluate(const struct insn *insn, int64_t *result)
 	case OP_add:
 		*result = a + b;
 		return true;
+	case OP_sub:
+		*result = a - b;
+		return true;
+	case OP_and:
+		*result = a & b;
+		return true;
+	case OP_or:
+		*result = a | b;
+		return true;
 	case OP_mul:
 		*result = a * b;
 		return true;

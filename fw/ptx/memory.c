@@ -13,7 +13,7 @@ ir space_start(enum mg_space space)
 	return space == MG_SPACE_PARAM ? POINTER_FIELD(args) : FIELD(shared);
 }
 
-static ir space_size(enum mg_space space)
+ir space_size(enum mg_space space)
 {
 	if (space == MG_SPACE_PARAM)
 		return ir_i32(graph.program->functions.at[0]->arg_size);
@@ -23,48 +23,78 @@ static ir space_size(enum mg_space space)
 	return space == MG_SPACE_LOCAL ? FIXED_FIELD(local_size) : FIXED_FIELD(shared_size);
 }
 
-static ir site_field(const struct access *access, size_t offset, ir model)
+static ir site_field(const struct access *access, size_t offset, unsigned int bits)
 {
-	ir field = ir_at(FIELD(sites), access->request.site * sizeof(struct mg_site) + offset);
+	return ir_load(LLVMIntType(bits),
+		       ir_at(FIELD(sites), access->request.site * sizeof(struct mg_site) + offset),
+		       bits / 8);
+}
 
-	return ir_splat(ir_load(LLVMInt64Type(), field, 8), ir_width(model));
+ir site_start(const struct access *access)
+{
+	return site_field(access, offsetof(struct mg_site, start), 64);
 }
 
 /* Rotating the low bits to the top lets one comparison test both range and alignment. */
-ir is_direct(const struct access *access, ir address, unsigned int span)
+static ir is_below(ir offset, unsigned int shift, ir limit)
 {
-	unsigned int shift = __builtin_ctz(access->request.size * access->request.count);
-	ir limit;
-
-	if (is_short(access->request.space)) {
-		limit = ir_resize(ir_lshri(space_size(access->request.space), shift), 64, false);
-		limit = ir_subi(limit, (span >> shift) - 1);
-		limit = ir_resize(ir_select(ir_cmpi(SLT, limit, 0), ir_i64(0), limit), 32, false);
-		limit = ir_splat(limit, ir_width(address));
-	} else {
-		address = ir_sub(address,
-				 site_field(access, offsetof(struct mg_site, start), address));
-		limit = site_field(access, offsetof(struct mg_site, limit[shift]), address);
-	}
 	if (shift)
-		address =
-			ir_or(ir_lshri(address, shift), ir_shli(address, ir_bits(address) - shift));
-	return ir_cmp(ULT, address, limit);
+		offset = ir_or(ir_lshri(offset, shift), ir_shli(offset, ir_bits(offset) - shift));
+	return ir_cmp(ULT, offset, ir_splat(limit, ir_width(offset)));
 }
 
+ir is_within(const struct access *access, ir offset, unsigned int span)
+{
+	unsigned int shift = __builtin_ctz(mg_alignment(access->request));
+	ir size = is_short(access->request.space) ?
+			  space_size(access->request.space) :
+			  site_field(access, offsetof(struct mg_site, reach), 32);
+	ir limit = ir_subi(ir_lshri(size, shift), (span >> shift) - 1);
+
+	if (span >> shift > 1)
+		limit = ir_select(ir_cmpi(SLT, limit, 0), ir_i32(0), limit);
+	return is_below(offset, shift, limit);
+}
+
+ir is_direct(const struct access *access, ir address, unsigned int span)
+{
+	unsigned int shift = __builtin_ctz(mg_alignment(access->request));
+
+	if (is_short(access->request.space))
+		return is_within(access, address, span);
+	return is_below(ir_sub(address, site_start(access)), shift,
+			site_field(access, offsetof(struct mg_site, limit[shift]), 64));
+}
+
+ir holds_for_all(ir tests)
+{
+	return ir_cmpi(EQ, ir_and(gen.mask, ir_mask(ir_not(tests))), 0);
+}
+
+/* A row may start before shared memory, in the margin. */
 ir host_pointer(const struct access *access, ir address)
 {
 	ir to_host;
 
-	if (access->request.space == MG_SPACE_LOCAL)
-		address = ir_add(ir_muli(address, MG_LANES),
-				 ir_steps(32, sizeof(uint32_t), MG_LANES));
-	/* A vector's offsets stay narrow, and are positive wherever they are used. */
 	if (is_short(access->request.space))
-		return ir_offset(space_start(access->request.space),
-				 ir_width(address) ? address : ir_resize(address, 64, false));
-	to_host = site_field(access, offsetof(struct mg_site, to_host), ir_i64(0));
+		return ir_offset(space_start(access->request.space), ir_resize(address, 64, true));
+	to_host = site_field(access, offsetof(struct mg_site, to_host), 64);
 	return ir_offset(LLVMBuildIntToPtr(builder, to_host, ir_pointer_type(), ""), address);
+}
+
+void shift_address(struct access *access, int64_t bytes)
+{
+	for (unsigned int i = 0; i < nr_parts(access->address.shape); i++)
+		access->address.parts[i] = ir_addi(access->address.parts[i], bytes);
+}
+
+ir join_elements(const struct value *data, unsigned int count)
+{
+	ir vectors[4] = { 0 };
+
+	for (unsigned int i = 0; i < count; i++)
+		vectors[3] = vectors[i] = to_vector(&data[i]);
+	return ir_concat(vectors, count + (count == 3));
 }
 
 void call_with_address(struct access *access, enum mg_helper helper)
@@ -128,7 +158,7 @@ void inline_if(struct access *access, ir test, access_fn *inline_part, access_fn
 			varying_value(ir_merge(results[i], fast, access->data[i].parts[0], slow));
 }
 
-/* A vector of pointers makes these a gather and a scatter. */
+/* A vector of pointers makes this a gather. */
 ir masked_load(ir_type type, ir pointer, ir lanes)
 {
 	ir_type overloads[] = { type, LLVMTypeOf(pointer) };
@@ -141,36 +171,7 @@ void masked_store(ir value, ir pointer, ir lanes)
 {
 	ir_type overloads[] = { LLVMTypeOf(value), LLVMTypeOf(pointer) };
 
-	ir_intrinsic(ir_width(pointer) ? "llvm.masked.scatter" : "llvm.masked.store", overloads, 2,
-		     IR_LIST(value, pointer, ir_i32(1), lanes));
-}
-
-static void gather_or_scatter(struct access *access)
-{
-	ir pointers = host_pointer(access, to_vector(&access->address)), lanes = ir_lanes(gen.mask);
-
-	if (access->request.write)
-		masked_store(to_vector(access->data), pointers, lanes);
-	else
-		access->data[0] = varying_value(masked_load(
-			ir_int_type(8 * access->request.size, MG_LANES), pointers, lanes));
-}
-
-/* Without AVX-512, LLVM spells a gather out lane by lane, and takes long over it. */
-static void access_scattered(struct access *access)
-{
-	union mg_access request = access->request;
-	ir direct;
-
-	access->is_rare = false;
-	if (!gen.has_avx512 || gen.is_masked || request.size < 4 || request.count > 1 ||
-	    (request.space == MG_SPACE_LOCAL && request.size > 4)) {
-		access_slowly(access);
-		return;
-	}
-	direct = ir_mask(is_direct(access, to_vector(&access->address), request.size));
-	inline_if(access, ir_cmpi(EQ, ir_and(gen.mask, ir_not(direct)), 0), gather_or_scatter,
-		  access_slowly);
+	ir_intrinsic("llvm.masked.store", overloads, 2, IR_LIST(value, pointer, ir_i32(1), lanes));
 }
 
 /* When all lanes use one local address, their words lie side by side. */
@@ -225,8 +226,7 @@ static struct access begin_access(const struct insn *in, unsigned int count, boo
 					    .site = address.shape.site ?: in->target };
 	access.request.extent = access.request.size * count;
 	access.address = resize_value(address, is_short(in->space) ? 32 : 64, false);
-	for (unsigned int i = 0; i < nr_parts(access.address.shape); i++)
-		access.address.parts[i] = ir_addi(access.address.parts[i], in->offset);
+	shift_address(&access, in->offset);
 	return access;
 }
 
@@ -236,11 +236,16 @@ static void compiler_barrier(void)
 	LLVMBuildFence(builder, LLVMAtomicOrderingAcquireRelease, false, "");
 }
 
+bool is_ordered(const struct insn *in)
+{
+	return in->polls || HAS(in, volatile) || HAS(in, relaxed) || HAS(in, release);
+}
+
 static void perform(struct access *access)
 {
 	const struct insn *in = access->insn;
 
-	if (in->polls || HAS(in, volatile) || HAS(in, relaxed) || HAS(in, release))
+	if (is_ordered(in))
 		compiler_barrier();
 	if (!access_local(access) && !access_rows(access) &&
 	    !access_guessed_rows(access, access_scattered))
@@ -253,7 +258,8 @@ EFFECT_EMITTER(ld)
 {
 	struct access access = begin_access(in, in->nr_dst, false);
 
-	perform(&access);
+	if (!access_merged(&access, perform))
+		perform(&access);
 	for (unsigned int i = 0; i < in->nr_dst; i++)
 		write_operand(&in->dst[i], access.data[i]);
 }
@@ -264,7 +270,8 @@ EFFECT_EMITTER(st)
 
 	for (unsigned int i = 1; i < in->nr_src; i++)
 		access.data[i - 1] = read_operand(&in->src[i]);
-	perform(&access);
+	if (!access_merged(&access, perform))
+		perform(&access);
 }
 
 enum mg_combiner combiner_of(const struct insn *in)

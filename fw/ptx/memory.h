@@ -25,6 +25,17 @@ static inline bool is_short(enum mg_space space)
 ir space_start(enum mg_space space);
 /* Whether @address is aligned, and @span bytes from it may be touched. Scalars or vectors. */
 ir is_direct(const struct access *access, ir address, unsigned int span);
+/* The same for 32-bit offsets into the space or site. */
+ir is_within(const struct access *access, ir offset, unsigned int span);
+/* Whether a vector of predicates is true in every lane that is on. */
+ir holds_for_all(ir tests);
+ir space_size(enum mg_space space);
+ir site_start(const struct access *access);
+void shift_address(struct access *access, int64_t bytes);
+/* Whether other threads may rely on when it happens. */
+bool is_ordered(const struct insn *in);
+/* One vector after the other, and a fourth of anything after three. */
+ir join_elements(const struct value *data, unsigned int count);
 ir host_pointer(const struct access *access, ir address);
 /* Hands the addresses to a helper, and calls it. */
 void call_with_address(struct access *access, enum mg_helper helper);
@@ -37,5 +48,16 @@ void masked_store(ir value, ir pointer, ir lanes);
 /* rows.c: these return false if the lanes' addresses are not in rows that they can use. */
 bool access_rows(struct access *access);
 bool access_guessed_rows(struct access *access, access_fn *otherwise);
+/* Whether no row of a widened value wraps around. */
+ir rows_have_room(const struct value *value);
+bool overwrites(const struct insn *insn, const struct operand *base);
+/* Whether they differ only by a multiple of @unit in their offsets. */
+bool is_alike(const struct insn *a, const struct insn *b, unsigned int unit);
+
+/* scattered.c */
+void access_scattered(struct access *access);
+
+/* merge.c: returns false if no neighbour shares the access. */
+bool access_merged(struct access *access, access_fn *perform);
 
 #endif

@@ -14,6 +14,7 @@
 static struct cover {
 	const struct insn *insn;
 	bool is_masked;
+	ir test; /* whether @rows may be used, or NULL if they always may */
 	ir rows[MG_MAX_ROWS];
 	int64_t offset; /* added at the access, so that LLVM can fold it in */
 } covers[MAX_NODE_SIZE];
@@ -28,17 +29,23 @@ static unsigned int row_span(const struct access *access)
 	return access->address.shape.stride * (graph.row_width - 1) + access->request.extent;
 }
 
+ir rows_have_room(const struct value *value)
+{
+	ir room = value->rooms[0];
+
+	if (!value->shape.step)
+		return ir_int(1, true);
+	for (unsigned int i = 1; i < nr_parts(value->shape); i++)
+		room = ir_call("umin", room, value->rooms[i]);
+	return ir_cmpi(UGE, room, value->shape.step * (graph.row_width - 1));
+}
+
 static ir rows_are_direct(const struct access *access)
 {
-	ir test = ir_int(1, true);
+	ir test = rows_have_room(&access->address);
 
-	for (unsigned int i = 0; i < nr_parts(access->address.shape); i++) {
+	for (unsigned int i = 0; i < nr_parts(access->address.shape); i++)
 		test = ir_and(is_direct(access, access->address.parts[i], row_span(access)), test);
-		if (access->address.shape.step)
-			test = ir_and(test,
-				      ir_cmpi(UGE, access->address.rooms[i],
-					      access->address.shape.step * (graph.row_width - 1)));
-	}
 	return test;
 }
 
@@ -97,7 +104,12 @@ static void store_piece(const struct access *access, ir all, unsigned int row, u
 	else
 		lanes = ir_cmpi(NE, ir_and(ir_splat(gen.mask, width), LLVMConstVector(bits, width)),
 				0);
-	masked_store(value, pointer, lanes);
+	/* No other thread can see shared memory being written back. */
+	if (!gen.has_avx512 && access->request.space == MG_SPACE_SHARED)
+		ir_store(ir_select(lanes, value, ir_load(LLVMTypeOf(value), pointer, 1)), pointer,
+			 1);
+	else
+		masked_store(value, pointer, lanes);
 }
 
 static void load_vectors(struct access *access, const ir *rows)
@@ -116,11 +128,8 @@ static void load_vectors(struct access *access, const ir *rows)
 
 static void store_vectors(const struct access *access, const ir *rows, bool is_masked)
 {
-	ir vectors[4] = { 0 }, all;
+	ir all = join_elements(access->data, access->request.count);
 
-	for (unsigned int i = 0; i < access->request.count; i++)
-		vectors[i] = to_vector(&access->data[i]);
-	all = ir_concat(vectors, access->request.count);
 	for (unsigned int row = 0; row < graph.nr_rows; row++)
 		for (unsigned int piece = 0; piece < pitch_of(access); piece++)
 			store_piece(
@@ -138,7 +147,7 @@ static bool has_gaps(const struct access *access)
 static bool needs_all_lanes(const struct access *access)
 {
 	return !gen.has_avx512 && access->request.write && access->address.shape.stride &&
-	       access->request.size < 4;
+	       access->request.size < 4 && access->request.space != MG_SPACE_SHARED;
 }
 
 /* Its other masked stores are slow. */
@@ -163,8 +172,12 @@ static void move(struct access *access, const ir *rows)
 		move_scalars(access, rows);
 	else if (!access->request.write)
 		load_vectors(access, rows);
-	else if (gen.has_avx512 || has_gaps(access) || needs_all_lanes(access))
-		store_vectors(access, rows, !needs_all_lanes(access));
+	else if (has_gaps(access))
+		store_vectors(access, rows, true);
+	else if (needs_all_lanes(access) || gen.mask == ir_i32(UINT32_MAX))
+		store_vectors(access, rows, false);
+	else if (gen.has_avx512 || access->request.space == MG_SPACE_SHARED)
+		store_vectors(access, rows, true);
 	else
 		store_without_avx512(access, rows);
 }
@@ -187,20 +200,35 @@ static void prefetch_rows(const struct access *access, const ir *rows)
 				ir_i32(3), ir_i32(1));
 }
 
+static void note_stream(const struct access *access, const ir *rows)
+{
+	if (gen.is_masked || is_short(access->request.space) || !access->address.shape.stride)
+		return;
+	gen.nr_streams++;
+	if (!gen.node->in_loop)
+		prefetch_rows(access, rows);
+}
+
 static void move_directly(struct access *access)
 {
 	ir rows[MG_MAX_ROWS] = { 0 };
 
 	find_rows(access, rows);
-	if (!gen.is_masked && !is_short(access->request.space) && access->address.shape.stride) {
-		gen.nr_streams++;
-		if (!gen.node->in_loop)
-			prefetch_rows(access, rows);
-	}
+	note_stream(access, rows);
 	move(access, rows);
 }
 
-static bool overwrites(const struct insn *insn, const struct operand *base)
+static void move_covered(struct access *access)
+{
+	const struct cover *cover = cover_of(access->insn);
+	ir rows[MG_MAX_ROWS] = { 0 };
+
+	for (unsigned int i = 0; i < nr_parts(access->address.shape); i++)
+		rows[i] = ir_at(cover->rows[i], cover->offset);
+	move(access, rows);
+}
+
+bool overwrites(const struct insn *insn, const struct operand *base)
 {
 	for (unsigned int i = 0; base->kind == OPERAND_REGISTER && i < insn->nr_dst; i++)
 		if (insn->dst[i].kind && insn->dst[i].index == base->index)
@@ -208,7 +236,7 @@ static bool overwrites(const struct insn *insn, const struct operand *base)
 	return false;
 }
 
-static bool is_alike(const struct insn *a, const struct insn *b, unsigned int unit)
+bool is_alike(const struct insn *a, const struct insn *b, unsigned int unit)
 {
 	return a->op == b->op && a->space == b->space && a->nr_dst == b->nr_dst &&
 	       a->nr_src == b->nr_src && types[a->type].bits == types[b->type].bits &&
@@ -217,7 +245,27 @@ static bool is_alike(const struct insn *a, const struct insn *b, unsigned int un
 	       (b->offset - a->offset) % unit == 0;
 }
 
-/* Widens @group over later accesses, and lists them. Global memory may be bad in any gap. */
+/* Only shared memory has margins, and a generic address may turn out to be local. */
+static bool has_check_helper(const struct access *access)
+{
+	return access->request.space == MG_SPACE_SHARED ||
+	       (access->request.space && !access->address.shape.stride);
+}
+
+/* Whether one test can cover from @low to @high, if an access at @offset joins. */
+static bool may_join(const struct access *group, int64_t low, int64_t high, int64_t offset)
+{
+	int64_t extent = max(high, offset + group->request.extent) - min(low, offset);
+
+	if (is_short(group->request.space))
+		return extent <= MAX_GROUP_EXTENT;
+	/* The helper would also refuse what is bad in a gap. */
+	if (has_check_helper(group) && offset != high)
+		return false;
+	return extent + group->address.shape.stride * graph.row_width <= MG_MAX_SPAN;
+}
+
+/* Widens @group over later accesses, and lists them. */
 static unsigned int gather_group(struct access *group, const struct insn **members)
 {
 	const struct insn *first = group->insn, *end = gen.node->insns + gen.node->nr_insns;
@@ -226,7 +274,8 @@ static unsigned int gather_group(struct access *group, const struct insn **membe
 
 	members[count++] = first;
 	for (const struct insn *next = first + 1;
-	     next < end && first->offset == (int32_t)first->offset; next++) {
+	     next < end && !group->request.packed && first->offset == (int32_t)first->offset;
+	     next++) {
 		int64_t offset;
 
 		if (overwrites(next - 1, first->src) || ops[next->op].class == CLASS_EFFECT)
@@ -234,43 +283,72 @@ static unsigned int gather_group(struct access *group, const struct insn **membe
 		if (!is_alike(first, next, unit))
 			continue;
 		offset = next->offset - first->offset;
-		if (is_short(first->space) ?
-			    max(high, offset + unit) - min(low, offset) > MAX_GROUP_EXTENT :
-			    offset != high || row_span(group) + high > MG_MAX_SPAN)
+		if (!may_join(group, low, high, offset))
 			continue;
 		low = min(low, offset);
 		high = max(high, offset + unit);
 		members[count++] = next;
 	}
-	for (unsigned int i = 0; i < nr_parts(group->address.shape); i++)
-		group->address.parts[i] = ir_addi(group->address.parts[i], low);
+	shift_address(group, low);
 	group->request.extent = high - low;
 	group->shift = low;
 	return count;
 }
 
-/* If the test fails, the run time traps or says where the lanes that are on may go. */
-static void check_rows(struct access *group, ir *rows)
+/*
+ * For rows that reach out of shared memory, mostly with lanes that are off. A row with none on
+ * may be anywhere, so it is brought back to the margins.
+ */
+static ir check_shared_lanes(const struct access *group, ir *rows)
 {
-	ir test = rows_are_direct(group), checked[MG_MAX_ROWS];
-	unsigned int count = nr_parts(group->address.shape);
-	ir_block fast = ir_here(), slow, join;
+	ir lowest = ir_i32(group->request.extent - row_span(group));
+	ir highest = ir_subi(space_size(MG_SPACE_SHARED), group->request.extent);
 
-	find_rows(group, rows);
-	if (test == ir_int(1, true))
-		return;
-	slow = ir_new_block();
-	join = ir_new_block();
+	for (unsigned int i = 0; i < nr_parts(group->address.shape); i++) {
+		ir start = group->address.parts[i];
+
+		if (graph.nr_rows > 1)
+			start = ir_call("smax", ir_call("smin", start, highest), lowest);
+		rows[i] = host_pointer(group, start);
+	}
+	return holds_for_all(is_within(group, to_vector(&group->address), group->request.extent));
+}
+
+static void leave_with(ir *phis, const ir *rows, unsigned int count)
+{
+	for (unsigned int i = 0; i < count; i++)
+		ir_feed(phis[i], rows[i], ir_here());
+}
+
+/* If the test fails, the run time traps or says where the lanes that are on may go. */
+static void check_rows(struct access *group, ir test, ir *rows)
+{
+	unsigned int count = nr_parts(group->address.shape);
+	ir_block before = ir_here(), slow = ir_new_block(), join = ir_new_block();
+	ir phis[MG_MAX_ROWS] = { 0 };
+
+	ir_enter(join);
+	for (unsigned int i = 0; i < count; i++)
+		phis[i] = LLVMBuildPhi(builder, ir_pointer_type(), "");
+	ir_enter(before);
+	leave_with(phis, rows, count);
 	ir_expect(test, join, slow);
 	ir_enter(slow);
+	if (group->request.space == MG_SPACE_SHARED && !gen.is_masked && !gen.node->is_whole &&
+	    group->address.shape.form == FORM_ROWS) {
+		test = check_shared_lanes(group, rows);
+		leave_with(phis, rows, count);
+		ir_expect(test, join, slow = ir_new_block());
+		ir_enter(slow);
+	}
 	group->is_rare = true;
 	call_with_address(group, MG_HELPER_check);
 	for (unsigned int i = 0; i < count; i++)
-		checked[i] = ir_load(ir_pointer_type(), ir_at(FIELD(starts), 8 * i), 8);
+		rows[i] = ir_load(ir_pointer_type(), ir_at(FIELD(starts), 8 * i), 8);
+	leave_with(phis, rows, count);
 	ir_jump(join);
 	ir_enter(join);
-	for (unsigned int i = 0; i < count; i++)
-		rows[i] = ir_merge(rows[i], fast, checked[i], slow);
+	memcpy(rows, phis, sizeof(phis));
 }
 
 static void cover_group(const struct access *access)
@@ -278,13 +356,20 @@ static void cover_group(const struct access *access)
 	const struct insn *members[MAX_NODE_SIZE];
 	struct access group = *access;
 	unsigned int count = gather_group(&group, members);
-	ir rows[MG_MAX_ROWS] = { 0 };
+	ir rows[MG_MAX_ROWS] = { 0 }, test = rows_are_direct(&group);
 
-	check_rows(&group, rows);
+	find_rows(&group, rows);
+	note_stream(&group, rows);
+	if (has_check_helper(access) && test != ir_int(1, true))
+		check_rows(&group, test, rows);
+	if (needs_all_lanes(access))
+		test = ir_and(test, ir_cmpi(EQ, gen.mask, UINT32_MAX));
 	for (unsigned int i = 0; i < count; i++) {
 		struct cover *cover = cover_of(members[i]);
 
-		*cover = (struct cover){ .insn = members[i], .is_masked = gen.is_masked };
+		*cover = (struct cover){ .insn = members[i],
+					 .is_masked = gen.is_masked,
+					 .test = has_check_helper(access) ? NULL : test };
 		cover->offset = members[i]->offset - access->insn->offset - group.shift;
 		memcpy(cover->rows, rows, sizeof(rows));
 	}
@@ -301,7 +386,7 @@ static bool fits_rows(const struct access *access)
 		return false;
 	if (shape.stride)
 		return shape.stride > 0 && shape.stride <= MG_MAX_SPAN / MG_LANES &&
-		       shape.stride % access->request.extent == 0 &&
+		       shape.stride % mg_alignment(access->request) == 0 &&
 		       !(has_gaps(access) && needs_all_lanes(access));
 	if (!access->request.write)
 		return true;
@@ -314,24 +399,16 @@ static bool fits_rows(const struct access *access)
 bool access_rows(struct access *access)
 {
 	const struct cover *cover = cover_of(access->insn);
-	ir rows[MG_MAX_ROWS] = { 0 }, test;
 
 	if (!fits_rows(access))
 		return false;
-	/* Only shared memory has margins, and a generic address may turn out to be local. */
-	if (!access->request.space || needs_all_lanes(access) ||
-	    (access->address.shape.stride && access->request.space != MG_SPACE_SHARED)) {
-		test = rows_are_direct(access);
-		if (needs_all_lanes(access))
-			test = ir_and(test, ir_cmpi(EQ, gen.mask, UINT32_MAX));
-		inline_if(access, test, move_directly, access_slowly);
-		return true;
-	}
-	if (cover->insn != access->insn || cover->is_masked != gen.is_masked)
+	if (cover->insn != access->insn || cover->is_masked != gen.is_masked ||
+	    access->request.packed)
 		cover_group(access);
-	for (unsigned int i = 0; i < nr_parts(access->address.shape); i++)
-		rows[i] = ir_at(cover->rows[i], cover->offset);
-	move(access, rows);
+	if (cover->test)
+		inline_if(access, cover->test, move_covered, access_slowly);
+	else
+		move_covered(access);
 	return true;
 }
 
@@ -358,16 +435,15 @@ static void move_as_guessed(struct access *access)
 bool access_guessed_rows(struct access *access, access_fn *otherwise)
 {
 	struct access guess = *access;
-	ir wrong;
+	ir is_right;
 
-	if (gen.is_masked || !access->address.shape.guess)
+	if (gen.is_masked || !access->address.shape.is_guessed)
 		return false;
 	guess.address = guessed_rows(&access->address);
-	if (!fits_rows(&guess) || needs_all_lanes(&guess))
+	if (!fits_rows(&guess) || (access->request.write && !guess.address.shape.stride) ||
+	    needs_all_lanes(&guess))
 		return false;
-	wrong = ir_and(ir_mask(ir_cmp(NE, to_vector(&guess.address), access->address.parts[0])),
-		       gen.mask);
-	inline_if(access, ir_and(ir_cmpi(EQ, wrong, 0), rows_are_direct(&guess)), move_as_guessed,
-		  otherwise);
+	is_right = holds_for_all(ir_cmp(EQ, to_vector(&guess.address), access->address.parts[0]));
+	inline_if(access, ir_and(is_right, rows_are_direct(&guess)), move_as_guessed, otherwise);
 	return true;
 }

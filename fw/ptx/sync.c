@@ -96,22 +96,52 @@ static void vote_inline(const struct insn *in)
 								    ir_or(all, ir_not(any))));
 }
 
+/* The host permutes only within one of its vectors. */
+static ir permute(ir value, ir sources)
+{
+	const char *name =
+		gen.has_avx512 ? "llvm.x86.avx512.permvar.si.512" : "llvm.x86.avx2.permd";
+	unsigned int width = gen.has_avx512 ? 16 : 8, count = MG_LANES / width, picks[MG_LANES];
+	ir pieces[4] = { 0 };
+
+	if (LLVMIsConstant(sources)) {
+		for (unsigned int i = 0; i < MG_LANES; i++)
+			picks[i] = LLVMConstIntGetZExtValue(LLVMGetAggregateElement(sources, i));
+		return ir_shuffle(value, value, picks, MG_LANES);
+	}
+	for (unsigned int to = 0; to < count; to++) {
+		ir wanted = ir_slice(sources, to * width, 1, width);
+
+		for (unsigned int from = 0; from < count; from++) {
+			ir piece = ir_intrinsic(
+				name, NULL, 0,
+				IR_LIST(ir_slice(value, from * width, 1, width), wanted));
+
+			pieces[to] = from ? ir_select(ir_cmpi(SGE, wanted, from * width), piece,
+						      pieces[to]) :
+					    piece;
+		}
+	}
+	return ir_concat(pieces, count);
+}
+
+/* As mg_shuffle_source() does for one lane. */
 static void shuffle_inline(const struct insn *in)
 {
-	unsigned int picks[MG_LANES];
-	ir value = read_vector(in->src);
-	uint32_t in_range = 0;
+	ir lane = ir_steps(32, 1, MG_LANES), c = read_vector(&in->src[2]);
+	ir distance = ir_andi(read_vector(&in->src[1]), 31), segment = ir_andi(ir_lshri(c, 8), 31);
+	ir first = ir_and(lane, segment),
+	   bound = ir_or(first, ir_and(ir_andi(c, 31), ir_not(segment)));
+	ir source = HAS(in, up)	  ? ir_sub(lane, distance) :
+		    HAS(in, down) ? ir_add(lane, distance) :
+		    HAS(in, bfly) ? ir_xor(lane, distance) :
+				    ir_or(first, ir_and(distance, ir_not(segment)));
+	ir in_range = HAS(in, up) ? ir_cmp(SGE, source, bound) : ir_cmp(SLE, source, bound);
 
-	for (unsigned int lane = 0; lane < MG_LANES; lane++) {
-		int source = mg_shuffle_source(collective_of(in), lane, in->src[1].value,
-					       in->src[2].value);
-
-		picks[lane] = source < 0 ? lane : (unsigned int)source;
-		in_range |= (uint32_t)(source >= 0) << lane;
-	}
-	write_operand(in->dst, varying_value(ir_shuffle(value, value, picks, MG_LANES)));
+	write_operand(in->dst, varying_value(permute(read_vector(in->src),
+						     ir_select(in_range, source, lane))));
 	if (in->nr_dst > 1)
-		write_operand(&in->dst[1], varying_value(ir_lanes(ir_i32(in_range))));
+		write_operand(&in->dst[1], varying_value(in_range));
 }
 
 void emit_collective(const struct node *node)
@@ -125,8 +155,7 @@ void emit_collective(const struct node *node)
 		vote_inline(in);
 		return;
 	}
-	if (in->op == OP_shfl && in->src[1].kind == OPERAND_CONSTANT &&
-	    in->src[2].kind == OPERAND_CONSTANT) {
+	if (in->op == OP_shfl) {
 		shuffle_inline(in);
 		return;
 	}

@@ -78,9 +78,15 @@ union mg_access {
 		uint64_t combiner : 4;
 		uint64_t number : 4;
 		uint64_t extent : 16; /* bytes that each lane touches */
+		uint64_t packed : 1; /* merged from several, so only its elements are aligned */
 	};
 	uint64_t bits;
 };
+
+static inline unsigned int mg_alignment(union mg_access access)
+{
+	return access.packed ? access.size : access.size * access.count;
+}
 
 enum mg_rounded_op {
 	MG_ROUNDED_ADD,
@@ -194,12 +200,13 @@ union mg_plane {
 /* No inline access through a site reaches further from its start. */
 #define MG_MAX_SPAN 512
 
-/* A range of addresses that were all found direct in this slice. Related accesses share one. */
+/* A range of addresses that were all found direct. Related accesses share one. */
 struct mg_site {
 	_Alignas(64) uint64_t start;
 	uint64_t to_host; /* add this to an address */
 	uint64_t limit[5]; /* starts to which MG_MAX_SPAN bytes can be added, in units of 1 << i */
-	uint64_t misses;
+	uint32_t reach; /* its size, up to 2 GiB */
+	uint32_t misses;
 };
 
 /* A warp between runs of the converged version. Its registers follow, at the slots' offsets. */

@@ -20,6 +20,7 @@ static void fill_site(struct mg_sm_block *block, unsigned int index, uint64_t st
 	struct mg_site *site = &block->ctx->sites[index];
 
 	site->start = start;
+	site->reach = min(size, (uint64_t)BIT(31));
 	site->to_host = (uintptr_t)host - start;
 	for (size_t shift = 0; shift < ARRAY_SIZE(site->limit); shift++)
 		site->limit[shift] = size < MG_MAX_SPAN ? 0 : ((size - MG_MAX_SPAN) >> shift) + 1;
@@ -46,7 +47,7 @@ static void note_direct_pages(struct mg_sm_block *block, unsigned int index, uin
 	site->misses++;
 	if (site->misses > MAX_REFILLS && site->misses % 64)
 		return;
-	reach = (uint64_t)FIRST_REACH << min(site->misses - 1, MAX_REFILLS - 1ul);
+	reach = (uint64_t)FIRST_REACH << min(site->misses - 1, MAX_REFILLS - 1u);
 	lowest = page - min(page, reach);
 	highest = min(page + reach, memory->size >> MG_PAGE_SHIFT);
 	while (first >= lowest + 8 && are_direct(memory->pages + first - 8, 8))
@@ -99,7 +100,7 @@ void *mg_locate(struct mg_sm_block *block, union mg_access access, unsigned int 
 	struct mg_context *ctx = block->ctx;
 	uint32_t offset = address, size;
 
-	if (address & (access.size * access.count - 1))
+	if (address & (mg_alignment(access) - 1))
 		mg_block_trap(block, MG_TRAP_MISALIGNED,
 			      space == MG_SPACE_GLOBAL ? address : offset, access.write);
 	if (space == MG_SPACE_GLOBAL)

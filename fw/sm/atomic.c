@@ -9,20 +9,27 @@ static uint64_t flushed(uint64_t bits)
 	return bits & 0x7f800000 ? bits : bits & BIT(31);
 }
 
-static uint64_t add_reals(enum mg_number number, uint64_t a, uint64_t b)
+static uint64_t add_small(enum mg_number number, uint64_t a, uint64_t b)
 {
 	union mg_operation widen = { .from = number, .to = MG_DOUBLE },
 			   narrow = { .from = MG_DOUBLE, .to = number };
+	union real x = { .bits = mg_convert(widen, a) }, y = { .bits = mg_convert(widen, b) };
+
+	return mg_convert(narrow, (union real){ .f64 = x.f64 + y.f64 }.bits);
+}
+
+static always_inline uint64_t add_reals(enum mg_number number, uint64_t a, uint64_t b)
+{
 	union real x = { .bits = a }, y = { .bits = b };
 
 	if (number == MG_FLOAT)
 		return (union real){ .f32 = x.f32 + y.f32 }.bits & UINT32_MAX;
 	if (number == MG_DOUBLE)
 		return (union real){ .f64 = x.f64 + y.f64 }.bits;
-	return mg_convert(narrow, add_reals(MG_DOUBLE, mg_convert(widen, a), mg_convert(widen, b)));
+	return add_small(number, a, b);
 }
 
-static uint64_t add(union mg_access access, uint64_t a, uint64_t b)
+static always_inline uint64_t add(union mg_access access, uint64_t a, uint64_t b)
 {
 	if (access.number <= MG_SIGNED)
 		return a + b;
@@ -34,7 +41,8 @@ static uint64_t add(union mg_access access, uint64_t a, uint64_t b)
 	return add_reals(access.number, a, b);
 }
 
-uint64_t mg_combine(union mg_access access, uint64_t old, uint64_t value, uint64_t swap)
+static always_inline uint64_t combine(union mg_access access, uint64_t old, uint64_t value,
+				      uint64_t swap)
 {
 	uint64_t sign = access.number == MG_SIGNED ? BIT(8 * access.size - 1) : 0;
 
@@ -62,7 +70,12 @@ uint64_t mg_combine(union mg_access access, uint64_t old, uint64_t value, uint64
 	}
 }
 
-static bool replace(void *host, unsigned int size, uint64_t old, uint64_t fresh)
+uint64_t mg_combine(union mg_access access, uint64_t old, uint64_t value, uint64_t swap)
+{
+	return combine(access, old, value, swap);
+}
+
+static always_inline bool replace(void *host, unsigned int size, uint64_t old, uint64_t fresh)
 {
 	if (size == 2)
 		return __sync_bool_compare_and_swap((uint16_t *)host, old, fresh);
@@ -72,7 +85,8 @@ static bool replace(void *host, unsigned int size, uint64_t old, uint64_t fresh)
 }
 
 /* All of @lanes name @host, which changes once for them together. */
-static void update(struct mg_context *ctx, union mg_access access, void *host, uint32_t lanes)
+static always_inline void update(struct mg_context *ctx, union mg_access access, void *host,
+				 uint32_t lanes)
 {
 	uint64_t significant = UINT64_MAX >> (64 - 8 * access.size), old, fresh;
 	unsigned int size = access.size;
@@ -81,15 +95,23 @@ static void update(struct mg_context *ctx, union mg_access access, void *host, u
 		fresh = old = load_racy(host, size);
 		for_each_bit(lane, lanes) {
 			store_sized(&ctx->data[MG_RESULT_PLANE], lane, size, fresh);
-			fresh = significant & mg_combine(access, fresh,
-							 load_sized(&ctx->data[0], lane, size),
-							 load_sized(&ctx->data[1], lane, size));
+			fresh = significant & combine(access, fresh,
+						      load_sized(&ctx->data[0], lane, size),
+						      load_sized(&ctx->data[1], lane, size));
 		}
 		if (access.space == MG_SPACE_SHARED)
 			store_sized(host, 0, size, fresh);
 	} while (fresh != old && access.space != MG_SPACE_SHARED &&
 		 !replace(host, size, old, fresh));
 	ctx->block->changes += fresh != old;
+}
+
+static void update_checked(struct mg_context *ctx, union mg_access access, uint64_t address,
+			   uint32_t lanes)
+{
+	if (mg_is_local(access, address))
+		mg_block_trap(ctx->block, MG_TRAP_ILLEGAL_INSTRUCTION, (uint32_t)address, true);
+	update(ctx, access, mg_locate(ctx->block, access, 0, address), lanes);
 }
 
 /* Counting in shared memory is by far the commonest case. Returns the lanes that would trap. */
@@ -113,33 +135,57 @@ static uint32_t count_in_shared(struct mg_context *ctx, uint32_t lanes)
 	return lanes;
 }
 
-HELPER(atomic)
+static always_inline void update_lanes(struct mg_context *ctx, union mg_access access,
+				       const uint64_t *addresses, uint32_t lanes)
 {
-	union mg_access access = { .bits = request };
-	struct direct_range range;
-	const uint64_t *addresses;
-	uint64_t room[MG_LANES];
+	struct direct_range range = direct_range(ctx, access);
 
-	if (access.space == MG_SPACE_SHARED && access.layout == MG_LAYOUT_NARROW &&
-	    access.size == 4 && access.combiner == MG_COMBINE_add && access.number <= MG_SIGNED)
-		lanes = count_in_shared(ctx, lanes);
-	if (!lanes)
-		return 0;
-	range = direct_range(ctx, access);
-	addresses = mg_lane_addresses(ctx, access, detail, room);
+	/* Other cores may hold the lines, and each locked update would wait for its own. */
+	for_each_bit(lane, access.space == MG_SPACE_SHARED ? 0 : lanes)
+		__asm__ volatile("prefetchw (%0)" ::"r"((uintptr_t)range.host +
+							(addresses[lane] - range.start)));
 	while (lanes) {
 		uint64_t address = addresses[__builtin_ctz(lanes)];
 		uint32_t run = 0;
 
-		if (mg_is_local(access, address))
-			mg_block_trap(ctx->block, MG_TRAP_ILLEGAL_INSTRUCTION, (uint32_t)address,
-				      true);
 		for (; lanes && addresses[__builtin_ctz(lanes)] == address; lanes &= lanes - 1)
 			run |= lanes & -lanes;
-		update(ctx, access,
-		       in_direct_range(range, address) ? range.host + (address - range.start) :
-							 mg_locate(ctx->block, access, 0, address),
-		       run);
+		if (likely(in_direct_range(range, address)))
+			update(ctx, access, range.host + (address - range.start), run);
+		else
+			update_checked(ctx, access, address, run);
 	}
+}
+
+/* Sums get loops of their own, in which the compiler knows the type. */
+static always_inline void add_lanes(struct mg_context *ctx, union mg_access access,
+				    const uint64_t *addresses, uint32_t lanes, unsigned int size,
+				    enum mg_number number)
+{
+	access.combiner = MG_COMBINE_add;
+	access.size = size;
+	access.number = number;
+	update_lanes(ctx, access, addresses, lanes);
+}
+
+HELPER(atomic)
+{
+	union mg_access access = { .bits = request };
+	bool adds_words = access.size == 4 && access.combiner == MG_COMBINE_add;
+	const uint64_t *addresses;
+	uint64_t room[MG_LANES];
+
+	if (adds_words && access.number <= MG_SIGNED && access.space == MG_SPACE_SHARED &&
+	    access.layout == MG_LAYOUT_NARROW)
+		lanes = count_in_shared(ctx, lanes);
+	if (!lanes)
+		return 0;
+	addresses = mg_lane_addresses(ctx, access, detail, room);
+	if (adds_words && access.number <= MG_SIGNED)
+		add_lanes(ctx, access, addresses, lanes, 4, MG_UNSIGNED);
+	else if (adds_words && access.number == MG_FLOAT)
+		add_lanes(ctx, access, addresses, lanes, 4, MG_FLOAT);
+	else
+		update_lanes(ctx, access, addresses, lanes);
 	return 0;
 }

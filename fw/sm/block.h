@@ -175,7 +175,7 @@ union real {
 	double f64;
 };
 
-/* Addresses that need no further check. It starts and ends at multiples of 16. */
+/* Addresses that need no further check. */
 struct direct_range {
 	uint64_t start;
 	uint64_t size;
@@ -185,7 +185,7 @@ struct direct_range {
 
 static inline struct direct_range direct_range(struct mg_context *ctx, union mg_access access)
 {
-	struct direct_range range = { .misalignment = access.size * access.count - 1 };
+	struct direct_range range = { .misalignment = mg_alignment(access) - 1 };
 	const struct mg_site *site = &ctx->sites[access.site];
 
 	if (access.space == MG_SPACE_SHARED) {
@@ -194,7 +194,8 @@ static inline struct direct_range direct_range(struct mg_context *ctx, union mg_
 	} else if (access.space <= MG_SPACE_GLOBAL && site->limit[0]) {
 		range.start = site->start;
 		range.host = (uint8_t *)(site->start + site->to_host);
-		range.size = site->limit[0] + MG_MAX_SPAN - 1;
+		range.size =
+			site->limit[0] + MG_MAX_SPAN - 1 - (access.extent - mg_alignment(access));
 	}
 	return range;
 }

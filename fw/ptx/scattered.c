@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Accesses whose lanes may go anywhere. All addresses become 32-bit offsets into one space or
+ * site, and are tested together. Then a gather or a short loop moves the lanes that are on.
+ */
+#include "fw/ptx/memory.h"
+
+/* A row that starts within this of its site cannot wrap around into it. */
+#define ROW_SLACK BIT(30)
+
+/* Of the access at hand, from the start of its space or site. */
+static ir offsets;
+
+static ir load_lane(ir plane, ir_type type, ir lane, unsigned int pitch)
+{
+	return ir_load(type, ir_offset(plane, ir_muli(lane, pitch)), 1);
+}
+
+/* Copies each lane's elements between memory and the planes, where they lie @pitch bytes apart. */
+static void copy_lanes(union mg_access request, ir start, unsigned int pitch)
+{
+	ir_type type = ir_int_type(8 * request.size, request.count > 1 ? request.count : 0);
+	ir_block before = ir_here(), loop = ir_new_block(), after = ir_new_block();
+	ir lanes, lane, rest, memory;
+
+	ir_store(offsets, FIELD(address), 64);
+	ir_jump(loop);
+	ir_enter(loop);
+	lanes = LLVMBuildPhi(builder, LLVMInt32Type(), "");
+	lane = ir_resize(ir_call("cttz", lanes, ir_int(1, true)), 64, false);
+	memory = ir_offset(
+		start, ir_resize(load_lane(FIELD(address), LLVMInt32Type(), lane, 4), 64, false));
+	if (request.write)
+		ir_store(load_lane(FIELD(data), type, lane, pitch), memory, request.size);
+	else
+		ir_store(ir_load(type, memory, request.size),
+			 ir_offset(FIELD(data), ir_muli(lane, pitch)), 1);
+	rest = ir_and(lanes, ir_subi(lanes, 1));
+	ir_feed(lanes, gen.mask, before);
+	ir_feed(lanes, rest, loop);
+	ir_branch(ir_cmpi(NE, rest, 0), loop, after);
+	ir_enter(after);
+}
+
+static void move_lanes(union mg_access request, ir start, struct value *data)
+{
+	unsigned int pitch = request.count + (request.count == 3), picks[4 * MG_LANES];
+	ir_type type = ir_int_type(8 * request.size, pitch * MG_LANES);
+	ir all;
+
+	if (request.write) {
+		for (unsigned int i = 0; i < pitch * MG_LANES; i++)
+			picks[i] = i % pitch * MG_LANES + i / pitch;
+		all = join_elements(data, request.count);
+		ir_store(ir_shuffle(all, all, picks, pitch * MG_LANES), FIELD(data), 64);
+		copy_lanes(request, start, pitch * request.size);
+	} else if (gen.has_avx512 && request.count == 1 && request.size >= 4) {
+		*data = varying_value(
+			masked_load(type, ir_offset(start, offsets), ir_lanes(gen.mask)));
+	} else {
+		copy_lanes(request, start, pitch * request.size);
+		all = ir_load(type, FIELD(data), 64);
+		for (unsigned int i = 0; i < request.count; i++)
+			data[i] = varying_value(ir_slice(all, i, pitch, MG_LANES));
+	}
+}
+
+/* A lane's words of local memory lie a warp's width apart. */
+static void move_local(struct access *access)
+{
+	union mg_access word = { .size = min((unsigned int)access->request.size, 4u),
+				 .count = 1,
+				 .write = access->request.write };
+	ir start = space_start(MG_SPACE_LOCAL), within = ir_andi(offsets, (4 - word.size) & 3);
+
+	offsets = ir_or(ir_muli(ir_andi(offsets, ~3u), MG_LANES),
+			ir_or(within, ir_steps(32, sizeof(uint32_t), MG_LANES)));
+	for (unsigned int i = 0; i < access->request.count; i++) {
+		struct value halves[2] = { 0 }, *element = &access->data[i];
+
+		for (unsigned int half = 0; half < access->request.size / word.size; half++) {
+			if (word.write)
+				halves[half] = varying_value(
+					ir_resize(ir_lshri(to_vector(element), 32 * half),
+						  8 * word.size, false));
+			move_lanes(word, start, &halves[half]);
+			start = ir_at(start, MG_LANES * sizeof(uint32_t));
+		}
+		if (!word.write)
+			*element = access->request.size == word.size ?
+					   halves[0] :
+					   varying_value(join_halves(halves[0].parts[0],
+								     halves[1].parts[0]));
+	}
+}
+
+static void move_scattered(struct access *access)
+{
+	enum mg_space space = access->request.space;
+
+	if (space == MG_SPACE_LOCAL)
+		move_local(access);
+	else
+		move_lanes(access->request,
+			   is_short(space) ? space_start(space) :
+					     host_pointer(access, site_start(access)),
+			   access->data);
+}
+
+/* Returns whether 32 bits hold the offsets of all lanes that are on. */
+static ir find_site_offsets(const struct access *access)
+{
+	struct value address = access->address;
+	ir start = site_start(access), fit, wide;
+
+	if (address.shape.form == FORM_VARYING) {
+		wide = ir_sub(address.parts[0], ir_splat(start, MG_LANES));
+		offsets = ir_resize(wide, 32, false);
+		return holds_for_all(ir_cmpi(EQ, ir_resize(ir_lshri(wide, 32), 32, false), 0));
+	}
+	fit = rows_have_room(&address);
+	for (unsigned int i = 0; i < nr_parts(address.shape); i++) {
+		address.parts[i] = ir_sub(address.parts[i], start);
+		fit = ir_and(fit,
+			     ir_cmpi(ULT, ir_addi(address.parts[i], ROW_SLACK), 3 * ROW_SLACK));
+	}
+	address = resize_value(address, 32, false);
+	offsets = to_vector(&address);
+	return fit;
+}
+
+void access_scattered(struct access *access)
+{
+	union mg_access request = access->request;
+	ir fit = ir_int(1, true);
+
+	access->is_rare = false;
+	if (gen.is_masked ||
+	    (request.space == MG_SPACE_LOCAL && request.size < 4 && request.count > 1)) {
+		access_slowly(access);
+		return;
+	}
+	if (is_short(request.space))
+		offsets = to_vector(&access->address);
+	else
+		fit = find_site_offsets(access);
+	inline_if(access, ir_and(fit, holds_for_all(is_within(access, offsets, request.extent))),
+		  move_scattered, access_slowly);
+}
