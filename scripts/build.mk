@@ -11,8 +11,8 @@ comma := ,
 Q := $(if $(V),,@)
 say = $(if $(V),,@printf '  %-7s %s\n' $(1) $@)
 
-warnings := -Wall -Wextra -Wno-unused-parameter -Wstrict-prototypes -Wmissing-prototypes \
-	-Wshadow -Wundef -Wvla $(if $(CI),-Werror)
+warnings := -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers \
+	-Wstrict-prototypes -Wmissing-prototypes -Wshadow -Wundef -Wvla $(if $(CI),-Werror)
 sanitize := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 base-cflags := -std=gnu11 -D_GNU_SOURCE -Iinclude -I. -pthread -fPIC -fvisibility=hidden $(warnings)
 
