@@ -16,13 +16,11 @@
 static char *scratch;
 static volatile sig_atomic_t fatal_signal, child;
 
-#ifdef __SANITIZE_ADDRESS__
 __attribute__((visibility("default"))) int __lsan_is_turned_off(void);
 int __lsan_is_turned_off(void)
 {
 	return 1;
 }
-#endif
 
 void die(const char *text, ...)
 {
