@@ -126,6 +126,29 @@ int mg_driver_unbind(struct mg_driver *driver, unsigned int minor)
 	return in_use ? -EBUSY : 0;
 }
 
+void mg_driver_evict(struct mg_driver *driver, unsigned int minor)
+{
+	struct mg_gpu *gpu = driver->slots[minor];
+	struct mg_channel *channel;
+
+	mutex_lock(&gpu->lock);
+	mg_gpu_retire_locked(gpu);
+	gpu->error = MG_CHANNEL_FAILURE;
+	mg_for_each_channel(channel, gpu)
+		mg_channel_fail_locked(channel, MG_CHANNEL_FAILURE);
+	set_bound(driver, minor, NULL);
+	mutex_unlock(&gpu->lock);
+}
+
+void mg_driver_wire(struct mg_driver *driver, unsigned int minor, struct mg_regs __iomem *regs)
+{
+	struct mg_gpu *gpu = driver->slots[minor];
+
+	mutex_lock(&gpu->lock);
+	gpu->regs = regs;
+	mutex_unlock(&gpu->lock);
+}
+
 int mg_driver_function_reset(struct mg_driver *driver, unsigned int minor)
 {
 	struct mg_gpu *gpu = driver->slots[minor];

@@ -115,6 +115,10 @@ void mg_driver_set_version(struct mg_driver *driver, const char *version);
 int mg_driver_bind(struct mg_driver *driver, unsigned int minor);
 /* -EBUSY while the GPU's file is open. */
 int mg_driver_unbind(struct mg_driver *driver, unsigned int minor);
+/* Unbinds it all the same, and fails its channels. The host is to release its files next. */
+void mg_driver_evict(struct mg_driver *driver, unsigned int minor);
+/* For a slot that is not bound: from now on its registers are at @regs. */
+void mg_driver_wire(struct mg_driver *driver, unsigned int minor, struct mg_regs __iomem *regs);
 /* The bus's reset of a bound GPU, which only a channel stands in the way of. */
 int mg_driver_function_reset(struct mg_driver *driver, unsigned int minor);
 /* Does not sleep. */
@@ -131,6 +135,18 @@ u32 mg_holders(struct mg_driver *driver);
 u32 mg_held_gpus(struct mg_driver *driver, enum mg_holder service);
 /* A module's reference count. @users gets a bit for each holder that adds to it. */
 unsigned int mg_module_refcount(struct mg_driver *driver, unsigned int module, u32 *users);
+
+/* All of the above at once. It is all zero where no driver is loaded. */
+struct mg_driver_state {
+	u32 present; /* the holders, with MG_MODULE_NVIDIA */
+	u32 refcounts[MG_NR_HOLDERS + 1], users[MG_NR_HOLDERS + 1];
+	u32 held_gpus[MG_NR_HOLDERS];
+	char version[MG_VERSION_SIZE];
+};
+
+void mg_driver_describe(struct mg_driver *driver, struct mg_driver_state *state);
+
+#define MG_ANY_MINOR (~0u)
 
 int mg_file_open(struct mg_driver *driver, unsigned int minor, const struct mg_task *task,
 		 void *cookie, struct mg_file **file);

@@ -116,6 +116,18 @@ u32 mg_holders(struct mg_driver *driver)
 	return holders;
 }
 
+void mg_driver_describe(struct mg_driver *driver, struct mg_driver_state *state)
+{
+	mutex_lock(&driver->lock);
+	state->present = driver->holders | BIT(MG_MODULE_NVIDIA);
+	for (int module = 0; module <= MG_MODULE_NVIDIA; module++)
+		state->refcounts[module] = refcount_locked(driver, module, &state->users[module]);
+	for (int holder = 0; holder < MG_NR_HOLDERS; holder++)
+		state->held_gpus[holder] = mg_held_gpus(driver, holder);
+	memcpy(state->version, driver->version, sizeof(state->version));
+	mutex_unlock(&driver->lock);
+}
+
 bool mg_fabric_is_down(struct mg_driver *driver)
 {
 	return driver->config.has_fabric && !(mg_holders(driver) & BIT(MG_HOLDER_FABRIC_MANAGER));

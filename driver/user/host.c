@@ -16,12 +16,35 @@ static void on_interrupt(struct mg_source *source)
 	struct mg_interrupt_line *line = container_of(source, struct mg_interrupt_line, source);
 	eventfd_t count;
 
-	eventfd_read(source->fd, &count);
 	pthread_mutex_lock(&line->host->lock);
+	line->is_parked = line->host->is_lent;
+	if (!line->is_parked) {
+		eventfd_read(source->fd, &count);
+		mg_loop_arm(source);
+	}
 	if (line->gpu)
 		mg_gpu_interrupt(line->gpu);
 	pthread_mutex_unlock(&line->host->lock);
-	mg_loop_arm(source);
+}
+
+/* Pinned memory is the host's own, so there can be no more of it. */
+static u64 own_aperture_size(void)
+{
+	return ALIGN((u64)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), APERTURE_UNIT);
+}
+
+void mg_host_lend(struct mg_host *host, u64 size)
+{
+	pthread_mutex_lock(&host->lock);
+	host->is_lent = size;
+	host->next_aperture_size = size ?: own_aperture_size();
+	memset(host->copiers, 0, sizeof(host->copiers));
+	for (unsigned int i = 0; !size && i < host->config.nr_slots; i++) {
+		if (host->interrupts[i].is_parked)
+			mg_loop_arm(&host->interrupts[i].source);
+		host->interrupts[i].is_parked = false;
+	}
+	pthread_mutex_unlock(&host->lock);
 }
 
 static void bind_interrupt(void *data, unsigned int minor, struct mg_gpu *gpu)
@@ -86,13 +109,13 @@ static void drop_aperture(struct mg_host *host)
 int mg_host_boot(struct mg_host *host)
 {
 	int fd = memfd_create("mockgpu-aperture", MFD_CLOEXEC | MFD_ALLOW_SEALING), ret;
+	u64 size = host->next_aperture_size;
 	void *aperture = MAP_FAILED;
 
 	/* Sealed, or a client could shrink it and bring SIGBUS on all the others. */
-	if (fd >= 0 && !ftruncate(fd, host->aperture_size) &&
+	if (fd >= 0 && !ftruncate(fd, size) &&
 	    !fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL))
-		aperture =
-			mmap(NULL, host->aperture_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+		aperture = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	if (aperture == MAP_FAILED) {
 		ret = mg_errno();
 		close(fd);
@@ -101,6 +124,7 @@ int mg_host_boot(struct mg_host *host)
 	pthread_mutex_lock(&host->lock);
 	drop_aperture(host);
 	host->aperture = aperture;
+	host->aperture_size = size;
 	host->aperture_fd = fd;
 	pthread_mutex_unlock(&host->lock);
 	mg_log_restart(&host->log);
@@ -230,9 +254,7 @@ static void init_host(struct mg_host *host, const struct mg_host_config *config)
 
 	host->config = *config;
 	host->aperture_fd = -1;
-	/* Pinned memory is the host's own, so there can be no more of it. */
-	host->aperture_size =
-		ALIGN((u64)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), APERTURE_UNIT);
+	host->next_aperture_size = own_aperture_size();
 	pthread_rwlockattr_init(&writer_first);
 	pthread_rwlockattr_setkind_np(&writer_first, PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP);
 	pthread_rwlock_init(&host->driver_lock, &writer_first);

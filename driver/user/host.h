@@ -36,6 +36,11 @@ bool mg_host_has_fuse(const struct mg_host *host);
 void mg_host_shut_down(struct mg_host *host);
 /* Starts a boot, with a new aperture. Returns its descriptor, or -errno. */
 int mg_host_boot(struct mg_host *host);
+/*
+ * Leaves the boards' interrupts to a guest, whose aperture has @size from the next boot on; or with
+ * 0 takes them back. Meanwhile the driver is not loaded here, and the log is all that is used.
+ */
+void mg_host_lend(struct mg_host *host, u64 size);
 int mg_host_load(struct mg_host *host);
 /* -EBUSY while a file is open, or a holder other than those in @along is present. */
 int mg_host_unload(struct mg_host *host, u32 along);
@@ -50,7 +55,6 @@ int mg_host_ioctl(struct mg_host *host, unsigned int command, void *argument);
 void mg_host_settle(struct mg_host *host);
 /* The same for one GPU's files, so that another which has hung holds up nothing. */
 void mg_host_settle_gpu(struct mg_host *host, unsigned int minor);
-#define MG_ANY_MINOR (~0u)
 /* Lists the processes that have @minor open, each once. */
 unsigned int mg_host_users(struct mg_host *host, unsigned int minor, struct mg_task *tasks,
 			   unsigned int room);
@@ -89,6 +93,8 @@ bool mg_host_read_log(struct mg_host *host, uint64_t after, struct mg_log_line *
 void mg_log_line_localize(struct mg_log_line *line);
 /* What, added to mg_now_ns(), gives that uptime. */
 int64_t mg_host_inner_clock(struct mg_host *host);
+/* Adds what is new to syslog and kern.log in @folder, for a guest. */
+void mg_host_copy_logs(struct mg_host *host, const char *folder);
 /* /dev/kmsg starts after the present end, as after "dmesg -C". */
 void mg_host_clear_kmsg(struct mg_host *host);
 

@@ -23,6 +23,7 @@ struct mg_interrupt_line {
 	struct mg_source source;
 	struct mg_host *host;
 	struct mg_gpu *gpu;
+	bool is_parked; /* not watched, while a guest has it */
 };
 
 /* An open device file, over either transport. */
@@ -39,6 +40,19 @@ struct mg_handle {
 	/* Under the host's lock. */
 	bool is_closing;
 	unsigned int settling;
+};
+
+enum mg_log_view {
+	MG_VIEW_KMSG,
+	MG_VIEW_KERN_LOG,
+	MG_VIEW_SYSLOG,
+};
+
+struct mg_log_reader {
+	enum mg_log_view view;
+	bool is_inside;
+	uint64_t after; /* the last line that it has read whole */
+	off_t offset; /* at which the next starts */
 };
 
 struct mg_log_ring {
@@ -74,17 +88,19 @@ struct mg_host {
 	u64 nr_loads;
 	bool was_unloaded; /* in this boot */
 	u8 *aperture;
-	u64 aperture_size;
+	u64 aperture_size, next_aperture_size;
 
 	/** @lock: Guards all below. Nests inside @driver_lock, and is never held in a sleep. */
 	pthread_mutex_t lock;
 	pthread_cond_t released;
+	bool is_lent;
 	int aperture_fd;
 	struct list_head handles;
 	uint64_t nr_opens;
 	struct mg_interrupt_line interrupts[MG_MAX_GPUS];
 
 	struct mg_log log;
+	struct mg_log_reader copiers[2];
 };
 
 /* loop.c */
@@ -121,19 +137,6 @@ void mg_log_restart(struct mg_log *log);
 void mg_log_add(struct mg_host *host, const char *source, unsigned int priority, const char *text);
 
 /* logfile.c: /dev/kmsg and /var/log. */
-enum mg_log_view {
-	MG_VIEW_KMSG,
-	MG_VIEW_KERN_LOG,
-	MG_VIEW_SYSLOG,
-};
-
-struct mg_log_reader {
-	enum mg_log_view view;
-	bool is_inside;
-	uint64_t after; /* the last line that it has read whole */
-	off_t offset; /* at which the next starts */
-};
-
 size_t mg_logfile_read(struct mg_host *host, struct mg_log_reader *reader, off_t offset,
 		       char *buffer, size_t size);
 off_t mg_logfile_size(struct mg_host *host, struct mg_log_reader reader);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The log as files. A reader that goes on from where it stopped misses nothing that is still kept. */
+#include <fcntl.h>
 #include <limits.h>
 #include <unistd.h>
 
@@ -92,6 +93,32 @@ off_t mg_logfile_size(struct mg_host *host, struct mg_log_reader reader)
 	     reader.after = line.number)
 		reader.offset += length;
 	return reader.offset;
+}
+
+void mg_host_copy_logs(struct mg_host *host, const char *folder)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(host->copiers); i++) {
+		struct mg_log_reader *reader = &host->copiers[i];
+		char path[PATH_MAX], text[8 * RECORD_SIZE];
+		size_t length;
+
+		reader->view = i ? MG_VIEW_SYSLOG : MG_VIEW_KERN_LOG;
+		snprintf(path, sizeof(path), "%s/%s", folder, i ? "syslog" : "kern.log");
+		while ((length = mg_logfile_read(host, reader, reader->offset, text,
+						 sizeof(text)))) {
+			int fd = open(path,
+				      O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_NONBLOCK |
+					      O_CLOEXEC,
+				      0640);
+
+			/* A record that was cut off is read again, whole. */
+			length = (char *)memrchr(text, '\n', length) + 1 - text;
+			if (fd < 0)
+				break;
+			dprintf(fd, "%.*s", (int)length, text);
+			close(fd);
+		}
+	}
 }
 
 void mg_logfile_write(struct mg_host *host, enum mg_log_view view, char *text)

@@ -11,6 +11,9 @@
 
 #define FLIP_POLL_NS NSEC_PER_MSEC
 #define FLIP_PATIENCE_NS NSEC_PER_SEC
+#define REGS_SIZE (64 << 10)
+
+_Static_assert(sizeof(struct mg_regs) <= REGS_SIZE, "the registers must fit");
 
 void mg_board_interrupt(struct mg_board *board)
 {
@@ -90,6 +93,15 @@ int mg_board_boot(struct mg_board *board, enum mg_remedy remedy, int aperture, s
 	mg_faults_run_timers(board);
 	pthread_mutex_unlock(&board->lock);
 	return ret ? mg_fail(why, ret, "cannot write %s: %s", board->path, strerror(-ret)) : 0;
+}
+
+void mg_board_move(struct mg_board *board, int aperture)
+{
+	pthread_mutex_lock(&board->lock);
+	mg_firmware_stop(board);
+	board->aperture = aperture;
+	board->driver_id = 0;
+	pthread_mutex_unlock(&board->lock);
 }
 
 int mg_board_check_fault(struct mg_board *board, const struct mg_fault_spec *spec,
@@ -201,7 +213,7 @@ static void destroy_board(struct mg_board *board)
 		pthread_join(board->thread, NULL);
 	}
 	if (board->regs)
-		munmap(board->regs, sizeof(*board->regs));
+		munmap(board->regs, REGS_SIZE);
 	close(board->regs_fd);
 	close(board->wiring.interrupt);
 	for (int i = 0; i < MG_NR_DOORBELLS; i++)
@@ -212,9 +224,10 @@ static void destroy_board(struct mg_board *board)
 static int wire_board(struct mg_board *board)
 {
 	struct mg_board_wiring *wiring = &board->wiring;
-	int ret = make_memory("mockgpu-regs", sizeof(*board->regs), &board->regs_fd, &board->regs);
+	int ret = make_memory("mockgpu-regs", REGS_SIZE, &board->regs_fd, &board->regs);
 
 	wiring->regs = board->regs;
+	wiring->regs_fd = board->regs_fd;
 	wiring->interrupt = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	ret = wiring->interrupt < 0 ? mg_errno() : ret;
 	for (int i = 0; i < MG_NR_DOORBELLS; i++) {

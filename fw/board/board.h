@@ -66,6 +66,7 @@ struct mg_chassis_config {
 /* What a board's slot is wired to; it stays valid as long as the chassis. */
 struct mg_board_wiring {
 	struct mg_regs *regs;
+	int regs_fd; /* their memory, of a size that a BAR can have */
 	int interrupt; /* eventfds */
 	int doorbells[MG_NR_DOORBELLS];
 };
@@ -78,6 +79,8 @@ struct mg_board *mg_chassis_board(struct mg_chassis *chassis, unsigned int gpu);
 const struct mg_board_wiring *mg_board_wiring(const struct mg_board *board);
 /* Starts the board after a reboot, a power cycle or its replacement. No driver may be loaded. */
 int mg_board_boot(struct mg_board *board, enum mg_remedy remedy, int aperture, struct mg_why *why);
+/* Gives the board to another host as it is. No driver may be loaded, and the next is no reload. */
+void mg_board_move(struct mg_board *board, int aperture);
 /* Refuses a fault that this board cannot have. */
 int mg_board_check_fault(struct mg_board *board, const struct mg_fault_spec *spec,
 			 struct mg_why *why);

@@ -58,6 +58,8 @@ static void post_locked(struct mg_stream *stream, const struct mg_job *job)
 	if (wanted && wanted <= seqno) {
 		store_ordered(&stream->fence->wanted, 0);
 		mg_futex_wake(&channel->page->wake, INT_MAX);
+		if (READ_ONCE(fw.doorbell->interrupts))
+			mg_interrupt();
 	}
 	smp_store_release(&channel->regs->finished, channel->regs->finished + 1);
 }

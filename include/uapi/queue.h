@@ -218,6 +218,7 @@ struct mg_channel_page {
 struct mg_doorbell {
 	__u32 asleep; /* nobody is watching the channels: after ringing, change @wake and wake it */
 	__u32 wake;
+	__u32 interrupts; /* by the driver: clients sleep where only an interrupt reaches them */
 };
 
 #endif

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Serving a request, and the ops of the control socket: see protocol.h. */
+#include <sys/epoll.h>
+#include <sys/pidfd.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -99,8 +101,42 @@ static int op_service(struct request *request)
 
 static int op_sandbox(struct request *request)
 {
+	if (mg_node_has_guest(request->node) && request->flag)
+		return mg_fail(&request->why, -EINVAL,
+			       "the node is in a guest, which has no network");
+	if (mg_node_has_guest(request->node))
+		return mg_guest_enter(request->node, request->text, &request->result,
+				      &request->why);
 	return mg_node_open_sandbox(request->node, request->flag, request->text, &request->result,
 				    &request->why);
+}
+
+/* With the flag, starts a guest that ends with the caller, unless there is one; true if it did. */
+static int op_guest(struct request *request)
+{
+	struct mg_node *node = request->node;
+	socklen_t size = sizeof(struct ucred);
+	struct ucred caller;
+	int ret;
+
+	request->result = json_boolean(request->flag != mg_node_has_guest(node));
+	if (json_is_false(request->result))
+		return 0;
+	if (node->guest.user) {
+		epoll_ctl(node->services.events, EPOLL_CTL_DEL, node->guest.user, NULL);
+		close(node->guest.user);
+	}
+	node->guest.user = 0;
+	if (!request->flag)
+		return mg_node_move(node, NULL, &request->why);
+	ret = getsockopt(request->fd, SOL_SOCKET, SO_PEERCRED, &caller, &size) ?:
+		      pidfd_open(caller.pid, 0);
+	if (ret < 0)
+		return mg_fail(&request->why, -ESRCH, "cannot watch the guest's user: %m");
+	node->guest.user = ret;
+	epoll_ctl(node->services.events, EPOLL_CTL_ADD, ret,
+		  &(struct epoll_event){ .events = EPOLLIN | EPOLLONESHOT });
+	return mg_node_move(node, request->text, &request->why);
 }
 
 static int op_down(struct request *request)
@@ -109,9 +145,9 @@ static int op_down(struct request *request)
 	return 0;
 }
 
-static const struct mg_op ops[] = { OP(status), OP(boards),  OP(log),	 OP(inject),
-				    OP(reset),	OP(reload),  OP(reboot), OP(replace),
-				    OP(module), OP(service), OP(down),	 OP(sandbox) };
+static const struct mg_op ops[] = { OP(status), OP(boards),  OP(log),	  OP(inject), OP(reset),
+				    OP(reload), OP(reboot),  OP(replace), OP(module), OP(service),
+				    OP(down),	OP(sandbox), OP(guest) };
 
 static int run_request(struct request *request, json_t *message, const struct mg_op *table,
 		       size_t count)
@@ -160,6 +196,7 @@ void mg_request_serve(struct mg_node *node, int listener, const struct mg_op *ta
 	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
 	size = recv(fd, text, sizeof(text), MSG_WAITALL);
 	message = json_loadb(text, max(size, 0l), 0, NULL);
+	mg_guest_watch(node);
 	mg_services_sync(node);
 	reply = answer(&request, run_request(&request, message, table, count));
 	mg_services_sync(node);

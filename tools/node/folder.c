@@ -133,6 +133,13 @@ static void tidy_disk(const char *dir)
 	unlink(path);
 }
 
+void mg_folder_drop_guest(const char *dir)
+{
+	char path[PATH_MAX];
+
+	remove_tree(join(path, dir, MG_GUEST_DIR));
+}
+
 void mg_folder_tidy(const char *dir)
 {
 	char path[PATH_MAX];
@@ -143,6 +150,7 @@ void mg_folder_tidy(const char *dir)
 	unlink(join(path, dir, MG_SHELL_SOCKET));
 	rmdir(join(path, dir, MG_STAGE_DIR));
 	tidy_disk(dir);
+	mg_folder_drop_guest(dir);
 	if (rmdir(join(path, dir, MG_FUSE_DIR)) && errno != ENOENT) {
 		unmount(path);
 		rmdir(path);

@@ -16,6 +16,7 @@
 
 #include "node.h"
 #include "protocol.h"
+#include "tools/sandbox/sandbox.h"
 #include "util/unix.h"
 
 #define NODE_FORMAT "mockgpu-node"
@@ -24,6 +25,8 @@
 enum {
 	OPTION_OWNER = MG_AFTER_NODE_OPTIONS,
 	OPTION_FOREGROUND,
+	OPTION_GUEST,
+	OPTION_HIDE_TRUTH,
 };
 
 static struct {
@@ -31,7 +34,6 @@ static struct {
 	const char *named_dir;
 	char dir[PATH_MAX];
 	pid_t owner_pid;
-	int owner; /* a pidfd, or -1 */
 	bool in_foreground;
 	int errors; /* the starter's standard error */
 	struct mg_node node;
@@ -52,7 +54,10 @@ static _Noreturn __printf(2, 3) void quit(int status, const char *format, ...)
 static void check(int ret, const struct mg_why *why)
 {
 	if (ret)
-		quit(ret == -EINVAL ? MG_EXIT_USAGE : MG_EXIT_REFUSED, "%s", why->text);
+		quit(ret == -EINVAL  ? MG_EXIT_USAGE :
+		     ret == -ENOEXEC ? MG_EXIT_NO_SANDBOX :
+				       MG_EXIT_REFUSED,
+		     "%s", why->text);
 }
 
 #define SETTING_OF(id, name, argument, help, setting) \
@@ -79,6 +84,10 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 		self.owner_pid = strtol(argument, NULL, 10);
 	} else if (key == OPTION_FOREGROUND) {
 		self.in_foreground = true;
+	} else if (key == OPTION_GUEST) {
+		snprintf(self.node.guest.folder, sizeof(self.node.guest.folder), "%s", argument);
+	} else if (key == OPTION_HIDE_TRUTH) {
+		self.node.guest.hides_truth = true;
 	} else if (key == ARGP_KEY_ARG && !self.named_dir) {
 		self.named_dir = argument;
 	} else {
@@ -94,6 +103,10 @@ static void parse_options(int argc, char **argv)
 						 "End when this process does", 0 },
 		{ "foreground", OPTION_FOREGROUND, NULL, 0,
 		  "Return when the node ends, not when it is ready", 0 },
+		{ "guest", OPTION_GUEST, "FOLDER", 0, "Boot as a guest that shares this folder",
+		  0 },
+		{ "hide-truth", OPTION_HIDE_TRUTH, NULL, 0,
+		  "Keep the control socket from the guest", 0 },
 		{ 0 },
 	};
 	static const struct argp argp = {
@@ -235,7 +248,7 @@ static void serve(int listener, int watch)
 		{ listener, POLLIN, 0 },
 		{ self.node.event, POLLIN, 0 },
 		{ signalfd(-1, &signals, SFD_CLOEXEC), POLLIN, 0 },
-		{ self.owner, POLLIN, 0 },
+		{ self.node.owner, POLLIN, 0 },
 		{ self.node.services.events, POLLIN, 0 },
 		{ watch, POLLIN, 0 },
 	};
@@ -369,8 +382,8 @@ int main(int argc, char **argv)
 	/* Only now, since --config may name a pipe. */
 	close_range(STDERR_FILENO + 1, ~0u, 0);
 	redirect(STDIN_FILENO, "/dev/null", O_RDONLY);
-	self.owner = self.owner_pid ? pidfd_open(self.owner_pid, 0) : -1;
-	if (self.owner_pid && self.owner < 0)
+	self.node.owner = self.owner_pid ? pidfd_open(self.owner_pid, 0) : -1;
+	if (self.owner_pid && self.node.owner < 0)
 		quit(MG_EXIT_REFUSED, "cannot watch process %d: %m", self.owner_pid);
 	gather_settings();
 	if (pipe2(ready, O_CLOEXEC))

@@ -5,6 +5,8 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "hw/platform.h"
+#include "protocol.h"
 #include "util/tree.h"
 
 void mg_node_cure(struct mg_node *node, enum mg_fault_kind kind)
@@ -13,17 +15,25 @@ void mg_node_cure(struct mg_node *node, enum mg_fault_kind kind)
 		mg_board_cure(mg_node_board(node, gpu), kind);
 }
 
-int mg_node_load(struct mg_node *node, u32 holders, struct mg_why *why)
+static int load_with(struct mg_node *node, u32 holders, struct mg_why *why)
 {
-	int ret = mg_host_load(node->host);
+	int ret = node->driver->load(node);
 
 	if (ret)
 		return mg_fail(why, ret, "cannot load the driver: %s", strerror(-ret));
-	mg_node_cure(node, MG_FAULT_VERSION_MISMATCH);
 	for (int holder = 0; holder < MG_NR_HOLDERS; holder++)
 		if (holders & BIT(holder))
-			mg_holder_add(mg_host_driver(node->host), holder);
+			node->driver->add_holder(node, holder);
 	return 0;
+}
+
+int mg_node_load(struct mg_node *node, u32 holders, struct mg_why *why)
+{
+	int ret = load_with(node, holders, why);
+
+	if (!ret)
+		mg_node_cure(node, MG_FAULT_VERSION_MISMATCH);
+	return ret;
 }
 
 static void name_boot(struct mg_node *node)
@@ -38,21 +48,40 @@ static void name_boot(struct mg_node *node)
 	snprintf(node->boot_id + sizeof(node->boot_id) - room, room, "%08x", node->boots);
 }
 
-/* A board that cannot store its record still boots, so that the node stays whole. */
-static int boot_boards(struct mg_node *node, enum mg_remedy remedy, unsigned int replaced,
-		       struct mg_why *why)
+static int begin_boot(struct mg_node *node, struct mg_why *why)
 {
-	int aperture = mg_host_boot(node->host), ret = 0;
+	int aperture = mg_host_boot(node->host);
 
 	if (aperture < 0)
 		return mg_fail(why, aperture, "cannot make the host's aperture: %s",
 			       strerror(-aperture));
+	node->aperture = aperture;
 	node->boots++;
 	name_boot(node);
+	return 0;
+}
+
+static int finish_boot(struct mg_node *node, u32 holders, struct mg_why *why)
+{
+	int ret = mg_node_has_guest(node) ? mg_guest_boot(node, why) : 0;
+
+	ret = ret ?: mg_node_load(node, holders, why);
+	mg_services_sync(node);
+	return ret;
+}
+
+/* A board that cannot store its record still boots, so that the node stays whole. */
+static int boot_boards(struct mg_node *node, enum mg_remedy remedy, unsigned int replaced,
+		       struct mg_why *why)
+{
+	int ret = begin_boot(node, why);
+
+	if (ret)
+		return ret;
 	for (unsigned int gpu = 0; gpu < node->settings.nr_gpus; gpu++) {
 		struct mg_board *board = mg_node_board(node, gpu);
 
-		ret = mg_board_boot(board, gpu == replaced ? MG_REMEDY_REPLACE : remedy, aperture, why) ?:
+		ret = mg_board_boot(board, gpu == replaced ? MG_REMEDY_REPLACE : remedy, node->aperture, why) ?:
 			      ret;
 		mg_board_take_node_strikes(board);
 	}
@@ -61,6 +90,7 @@ static int boot_boards(struct mg_node *node, enum mg_remedy remedy, unsigned int
 
 static void shut_down(struct mg_node *node)
 {
+	mg_guest_halt(node);
 	mg_node_kill_sandbox(node);
 	mg_host_shut_down(node->host);
 	mg_node_free_stuck(node);
@@ -78,8 +108,56 @@ int mg_node_reboot(struct mg_node *node, enum mg_remedy remedy, unsigned int rep
 		mg_host_note(node->host, ".remedy", mg_remedy_names[remedy]);
 	shut_down(node);
 	ret = boot_boards(node, remedy, replaced, why);
-	ret = mg_node_load(node, mg_services_unmasked(node, node->settings.holders), why) ?: ret;
+	return finish_boot(node, mg_services_unmasked(node, node->settings.holders), why) ?: ret;
+}
+
+static void choose_driver(struct mg_node *node)
+{
+	node->driver = *node->guest.folder ? &mg_guest_driver : &mg_own_driver;
+	mg_host_lend(node->host, *node->guest.folder ? MG_PLATFORM_BAR_SIZE : 0);
+}
+
+/* The software is as it was, and so are its faults; but a stuck client ends with its machine. */
+static int move(struct mg_node *node, const char *folder, const struct mg_driver_state *state,
+		struct mg_why *why)
+{
+	int ret;
+
+	shut_down(node);
+	mg_node_cure(node, MG_FAULT_STUCK_CLIENT);
+	mg_folder_drop_guest(node->dir);
+	snprintf(node->guest.folder, sizeof(node->guest.folder), "%s", folder ?: "");
+	choose_driver(node);
+	ret = begin_boot(node, why);
+	if (ret)
+		return ret;
+	for (unsigned int gpu = 0; gpu < node->settings.nr_gpus; gpu++)
+		mg_board_move(mg_node_board(node, gpu), node->aperture);
+	ret = folder ? mg_guest_boot(node, why) : 0;
+	if (!ret && state->present) {
+		ret = load_with(node, state->present, why);
+		if (!ret)
+			node->driver->set_version(node, state->version);
+	}
 	mg_services_sync(node);
+	return ret;
+}
+
+int mg_node_move(struct mg_node *node, const char *folder, struct mg_why *why)
+{
+	struct mg_driver_state state = mg_node_driver(node);
+	struct mg_task users[MG_MAX_LISTED_USERS];
+	struct mg_why ignored;
+	int ret;
+
+	mg_host_settle(node->host);
+	if (folder && node->driver->users(node, MG_ANY_MINOR, users))
+		return mg_fail(why, -EBUSY,
+			       "no guest can have the node's GPUs while process %u is using them",
+			       users[0].pid);
+	ret = move(node, folder, &state, why);
+	if (ret && folder)
+		move(node, NULL, &state, &ignored);
 	return ret;
 }
 
@@ -109,8 +187,8 @@ static int build_host(struct mg_node *node, struct mg_why *why)
 	const struct mg_settings *settings = &node->settings;
 	struct mg_host_config config = {
 		.dir = node->dir,
-		.tries_fuse = settings->tries_fuse,
-		.has_fabric = settings->holders & BIT(MG_HOLDER_FABRIC_MANAGER),
+		.tries_fuse = settings->tries_fuse && !*node->guest.folder,
+		.has_fabric = node->has_fabric,
 		.timeouts = settings->timeouts,
 		.nr_slots = settings->nr_gpus,
 	};
@@ -133,10 +211,13 @@ int mg_node_start(struct mg_node *node, struct mg_why *why)
 	const struct mg_settings *settings = &node->settings;
 	int ret;
 
+	node->has_fabric = settings->holders & BIT(MG_HOLDER_FABRIC_MANAGER);
 	node->event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	if (node->event < 0)
 		return mg_fail(why, mg_errno(), "cannot start the node: %m");
 	ret = build_chassis(node, why) ?: build_host(node, why);
+	if (!ret)
+		choose_driver(node);
 	ret = ret ?: mg_system_start(node, why);
 	ret = ret ?: mg_node_reboot(node, MG_REMEDY_COLD, MG_NO_GPU, why);
 	for (unsigned int i = 0; !ret && i < settings->nr_faults; i++)

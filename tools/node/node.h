@@ -6,8 +6,10 @@
 #ifndef MG_TOOLS_NODE_H
 #define MG_TOOLS_NODE_H
 
+#include <limits.h>
 #include <uuid/uuid.h>
 
+#include "driver/kernel/control.h"
 #include "driver/user/host.h"
 #include "services.h"
 #include "settings.h"
@@ -28,12 +30,45 @@ struct mg_stuck {
 	unsigned int gpu;
 };
 
+struct mg_node;
+
+/* The driver, in the daemon or in a guest. Each is as its namesake in host.h or the core's header. */
+struct mg_driver_ops {
+	void (*describe)(struct mg_node *node, struct mg_driver_state *state);
+	int (*load)(struct mg_node *node);
+	int (*unload)(struct mg_node *node, u32 along);
+	void (*add_holder)(struct mg_node *node, enum mg_holder holder);
+	int (*remove_holder)(struct mg_node *node, enum mg_holder holder);
+	void (*set_version)(struct mg_node *node, const char *version);
+	void (*catch_up)(struct mg_node *node, unsigned int gpu);
+	void (*probe_again)(struct mg_node *node, unsigned int gpu);
+	int (*ioctl)(struct mg_node *node, unsigned int command, void *argument);
+	unsigned int (*users)(struct mg_node *node, unsigned int minor,
+			      struct mg_task tasks[MG_MAX_LISTED_USERS]);
+};
+
+extern const struct mg_driver_ops mg_own_driver, mg_guest_driver;
+
+struct mg_guest {
+	char folder[PATH_MAX]; /* the working folder; empty while the node has no guest */
+	bool hides_truth; /* it gets no control socket */
+	int user; /* a pidfd: the guest ends with it. Or 0 */
+	pid_t launcher; /* 0 while the guest is off */
+	int link, signals;
+	bool has_ended; /* by itself, which is a reboot */
+};
+
 struct mg_node {
 	const char *dir;
 	bool is_lasting;
 	struct mg_settings settings;
 	struct mg_chassis *chassis;
 	struct mg_host *host;
+	const struct mg_driver_ops *driver;
+	struct mg_guest guest;
+	int owner; /* a pidfd: the node ends with it. Or -1 */
+	int aperture;
+	bool has_fabric;
 	int event; /* a board has a strike for the node */
 	unsigned int boots;
 	char boot_id
@@ -50,6 +85,19 @@ static inline struct mg_board *mg_node_board(struct mg_node *node, unsigned int 
 	return mg_chassis_board(node->chassis, gpu);
 }
 
+static inline struct mg_driver_state mg_node_driver(struct mg_node *node)
+{
+	struct mg_driver_state state = { 0 };
+
+	node->driver->describe(node, &state);
+	return state;
+}
+
+static inline bool mg_node_has_guest(const struct mg_node *node)
+{
+	return node->driver == &mg_guest_driver;
+}
+
 /* node.c */
 #define MG_NO_GPU (~0u)
 int mg_node_start(struct mg_node *node, struct mg_why *why);
@@ -58,6 +106,8 @@ void mg_node_stop(struct mg_node *node);
 int mg_node_reboot(struct mg_node *node, enum mg_remedy remedy, unsigned int replaced,
 		   struct mg_why *why);
 int mg_node_load(struct mg_node *node, u32 holders, struct mg_why *why);
+/* Gives the boards as they are to a guest that shares @folder, or with NULL takes them back. */
+int mg_node_move(struct mg_node *node, const char *folder, struct mg_why *why);
 void mg_node_cure(struct mg_node *node, enum mg_fault_kind kind);
 
 /* strike.c */
@@ -77,6 +127,15 @@ pid_t mg_node_spawn_inside(struct mg_node *node, char *const *argv, int input, i
 /* Its processes end only once the driver has answered their calls, so this takes two steps. */
 void mg_node_kill_sandbox(struct mg_node *node);
 void mg_node_reap_sandbox(struct mg_node *node);
+
+/* guest.c. -ENOEXEC blames the machine that we are on. */
+int mg_guest_boot(struct mg_node *node, struct mg_why *why);
+void mg_guest_halt(struct mg_node *node);
+/* Takes what the guest has logged, and acts on its end or its user's. */
+void mg_guest_watch(struct mg_node *node);
+void mg_guest_copy_logs(struct mg_node *node);
+int mg_guest_enter(struct mg_node *node, const char *hidden, json_t **result, struct mg_why *why);
+bool mg_guest_stick_client(struct mg_node *node, unsigned int gpu);
 
 /* remedy.c */
 int mg_node_reset(struct mg_node *node, unsigned int gpu, struct mg_why *why);

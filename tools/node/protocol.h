@@ -16,6 +16,11 @@
 #define MG_NODE_FILE "node.json"
 #define MG_LOCK_FILE "node.lock"
 #define MG_DAEMON_LOG "daemon.log"
+#define MG_GUEST_DIR "guest"
+#define MG_STUCK_PROGRAM "mockgpu-stuck"
+
+/* In an emulated guest, patience is this many times longer. */
+#define MG_GUEST_SLOWNESS 30
 
 #define MG_EXIT_REFUSED 1
 #define MG_EXIT_USAGE 2
@@ -47,6 +52,8 @@ bool mg_folder_answers(const char *dir);
 /* Removes the mount and the sockets that a node has left. The caller holds the lock. */
 void mg_folder_tidy(const char *dir);
 void mg_folder_remove(const char *dir);
+/* Removes the disk and the logs of its guest. */
+void mg_folder_drop_guest(const char *dir);
 /* Readies the place where the sandbox keeps its changes. Returns 0 or -errno. */
 int mg_folder_prepare_disk(const char *dir);
 

@@ -2,7 +2,6 @@
 /* Remedies short of a reboot. The driver decides; here its refusals are put into words. */
 #include "node.h"
 
-#define NAMED_USERS 8
 #define NOT_LOADED "the driver is not loaded; 'mockgpu reload' loads it"
 
 static u32 module_holders(void)
@@ -14,10 +13,15 @@ static u32 module_holders(void)
 	return modules;
 }
 
+static u32 holders_of(struct mg_node *node)
+{
+	return mg_node_driver(node).present;
+}
+
 static void name_processes(struct mg_node *node, unsigned int minor, struct mg_why *why)
 {
-	struct mg_task tasks[NAMED_USERS];
-	unsigned int count = mg_host_users(node->host, minor, tasks, NAMED_USERS);
+	struct mg_task tasks[MG_MAX_LISTED_USERS];
+	unsigned int count = node->driver->users(node, minor, tasks);
 
 	for (unsigned int i = 0; i < count; i++) {
 		char comm[MG_COMM_SIZE];
@@ -45,14 +49,14 @@ int mg_node_reset(struct mg_node *node, unsigned int gpu, struct mg_why *why)
 	struct mg_gpu_status status = { .minor = gpu };
 	int ret;
 
-	if (!mg_host_driver(node->host))
+	if (!holders_of(node))
 		return mg_fail(why, -ENXIO, NOT_LOADED);
 	mg_host_settle_gpu(node->host, gpu);
-	ret = mg_host_ioctl(node->host, MG_IOCTL_GPU_RESET, &reset);
+	ret = node->driver->ioctl(node, MG_IOCTL_GPU_RESET, &reset);
 	if (ret == -ENXIO)
 		return mg_fail(why, ret, "GPU %u cannot be reset: the driver did not find it", gpu);
 	if (ret) {
-		mg_host_ioctl(node->host, MG_IOCTL_GPU_STATUS, &status);
+		node->driver->ioctl(node, MG_IOCTL_GPU_STATUS, &status);
 		return mg_fail(why, ret, "the reset of GPU %u failed: %s", gpu,
 			       status.state == MG_GPU_GONE ? "it has fallen off the bus" :
 							     "it did not come back");
@@ -65,7 +69,7 @@ int mg_node_reset(struct mg_node *node, unsigned int gpu, struct mg_why *why)
 		mg_why_add(
 			why,
 			"\n  persistence mode is on (nvidia-smi -pm 0, or mockgpu service stop nvidia-persistenced)");
-	name_holders(mg_holders(mg_host_driver(node->host)) & BIT(MG_HOLDER_DCGM), why);
+	name_holders(holders_of(node) & BIT(MG_HOLDER_DCGM), why);
 	if (reset.blockers & MG_BLOCKED_BY_DRM)
 		name_holders(BIT(MG_HOLDER_DRM), why);
 	return -EBUSY;
@@ -73,19 +77,19 @@ int mg_node_reset(struct mg_node *node, unsigned int gpu, struct mg_why *why)
 
 static int unload(struct mg_node *node, u32 along, struct mg_why *why)
 {
-	if (!mg_host_unload(node->host, along))
+	if (!node->driver->unload(node, along))
 		return 0;
 	mg_fail(why, 0, "module nvidia is in use:");
 	name_processes(node, MG_ANY_MINOR, why);
-	name_holders(mg_holders(mg_host_driver(node->host)) & ~along, why);
+	name_holders(holders_of(node) & ~along, why);
 	return -EBUSY;
 }
 
 int mg_node_reload(struct mg_node *node, struct mg_why *why)
 {
-	struct mg_driver *driver = mg_host_driver(node->host);
-	u32 modules = (driver ? mg_holders(driver) : node->settings.holders) & module_holders();
-	int ret = driver ? unload(node, modules, why) : 0;
+	u32 present = holders_of(node);
+	u32 modules = (present ?: node->settings.holders) & module_holders();
+	int ret = present ? unload(node, modules, why) : 0;
 
 	return ret ?: mg_node_load(node, modules, why);
 }
@@ -93,11 +97,11 @@ int mg_node_reload(struct mg_node *node, struct mg_why *why)
 /* As with modprobe, or a service's own start, the driver is loaded first if need be. */
 int mg_node_add_holder(struct mg_node *node, int holder, struct mg_why *why)
 {
-	int ret = mg_host_driver(node->host) ? 0 : mg_node_load(node, 0, why);
+	int ret = holders_of(node) ? 0 : mg_node_load(node, 0, why);
 
 	if (ret || holder == MG_MODULE_NVIDIA)
 		return ret;
-	mg_holder_add(mg_host_driver(node->host), holder);
+	node->driver->add_holder(node, holder);
 	if (holder == MG_HOLDER_FABRIC_MANAGER)
 		mg_node_cure(node, MG_FAULT_FABRIC_MANAGER_DOWN);
 	return 0;
@@ -115,22 +119,19 @@ static int note_removal(struct mg_node *node, int holder)
 int mg_node_remove_holder(struct mg_node *node, int holder, struct mg_why *why)
 {
 	const struct mg_holder_type *type = &mg_holder_types[holder];
-	struct mg_driver *driver = mg_host_driver(node->host);
-	u32 users;
 
-	if (!driver || (holder != MG_MODULE_NVIDIA && !(mg_holders(driver) & BIT(holder))))
+	if (!(holders_of(node) & BIT(holder)))
 		return type->is_module ?
 			       mg_fail(why, -ENOENT, "module %s is not loaded", type->name) :
 			       0;
 	if (holder == MG_MODULE_NVIDIA)
 		return unload(node, 0, why) ?: note_removal(node, holder);
 	mg_host_settle(node->host);
-	if (!mg_holder_remove(driver, holder))
+	if (!node->driver->remove_holder(node, holder))
 		return note_removal(node, holder);
 	mg_fail(why, 0, "module %s is in use:", type->name);
 	if (holder == MG_HOLDER_UVM)
 		name_processes(node, MG_MINOR_UVM, why);
-	mg_module_refcount(driver, holder, &users);
-	name_holders(users, why);
+	name_holders(mg_node_driver(node).users[holder], why);
 	return -EBUSY;
 }

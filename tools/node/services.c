@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "node.h"
+#include "protocol.h"
 
 #define PATIENCE_SECONDS 3
 #define MANAGER "systemd[1]"
@@ -25,11 +26,9 @@ u32 mg_services_unmasked(const struct mg_node *node, u32 wanted)
 	return wanted;
 }
 
-static bool is_running(struct mg_node *node, int id)
+static bool is_running(const struct mg_driver_state *driver, int id)
 {
-	struct mg_driver *driver = mg_host_driver(node->host);
-
-	return driver && mg_holders(driver) & BIT(holders[id]);
+	return driver->present & BIT(holders[id]);
 }
 
 static void set_state(struct mg_node *node, int id, enum mg_service_state state)
@@ -89,8 +88,8 @@ static bool hear_process(struct mg_node *node, int id, int flags)
 	}
 	drop_link(node, service);
 	service->was_killed = size <= 0;
-	if (is_running(node, id))
-		mg_holder_remove(mg_host_driver(node->host), holders[id]);
+	if (mg_node_driver(node).present & BIT(holders[id]))
+		node->driver->remove_holder(node, holders[id]);
 	set_state(node, id, service->was_killed ? MG_SERVICE_FAILED : MG_SERVICE_INACTIVE);
 	return false;
 }
@@ -115,7 +114,9 @@ void mg_services_take_manager(struct mg_node *node, int fd)
 
 static void start_process(struct mg_node *node, int id)
 {
-	const struct timeval patience = { .tv_sec = PATIENCE_SECONDS };
+	const struct timeval patience = {
+		.tv_sec = PATIENCE_SECONDS * (mg_node_has_guest(node) ? MG_GUEST_SLOWNESS : 1)
+	};
 	_Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))] = { 0 };
 	char index = id;
 	struct msghdr order = { .msg_iov = &(struct iovec){ &index, 1 },
@@ -144,10 +145,9 @@ static void start_process(struct mg_node *node, int id)
 	close(link[1]);
 }
 
-static void direct_process(struct mg_node *node, int id)
+static void direct_process(struct mg_node *node, int id, uint32_t gpus)
 {
 	struct mg_service *service = &node->services.all[id];
-	uint32_t gpus = mg_held_gpus(mg_host_driver(node->host), holders[id]);
 
 	if (gpus == service->gpus)
 		return;
@@ -170,14 +170,18 @@ static void forget_boot(struct mg_node *node)
 
 void mg_services_sync(struct mg_node *node)
 {
+	struct mg_driver_state driver;
+
 	if (node->services.boot != node->boots)
 		forget_boot(node);
+	for (int id = 0; id < MG_NR_SERVICES; id++)
+		while (node->services.all[id].link && hear_process(node, id, MSG_DONTWAIT))
+			;
+	driver = mg_node_driver(node);
 	for (int id = 0; id < MG_NR_SERVICES; id++) {
 		struct mg_service *service = &node->services.all[id];
 
-		while (service->link && hear_process(node, id, MSG_DONTWAIT))
-			;
-		if (!is_running(node, id)) {
+		if (!is_running(&driver, id)) {
 			end_process(node, service);
 			if (service->state == MG_SERVICE_ACTIVE)
 				set_state(node, id, MG_SERVICE_FAILED);
@@ -188,8 +192,9 @@ void mg_services_sync(struct mg_node *node)
 		if (!service->link && node->services.manager)
 			start_process(node, id);
 		if (service->link)
-			direct_process(node, id);
+			direct_process(node, id, driver.held_gpus[holders[id]]);
 	}
+	mg_guest_copy_logs(node);
 }
 
 void mg_services_note_stop(struct mg_node *node, int holder)

@@ -96,12 +96,12 @@ json_t *mg_node_describe_board(struct mg_node *node, unsigned int gpu)
 	return object;
 }
 
-static json_t *describe_gpu(struct mg_node *node, unsigned int gpu)
+static json_t *describe_gpu(struct mg_node *node, unsigned int gpu, bool has_driver)
 {
 	struct mg_gpu_status status = { .minor = gpu };
-	bool known = !mg_host_ioctl(node->host, MG_IOCTL_GPU_STATUS, &status);
+	bool known = !node->driver->ioctl(node, MG_IOCTL_GPU_STATUS, &status);
 	json_t *object = mg_node_describe_board(node, gpu);
-	const char *absence = mg_host_driver(node->host) ? "missing" : "no driver";
+	const char *absence = has_driver ? "missing" : "no driver";
 
 	json_object_set_new(object, "state",
 			    json_string(known ? state_names[status.state] : absence));
@@ -113,26 +113,22 @@ static json_t *describe_gpu(struct mg_node *node, unsigned int gpu)
 	return object;
 }
 
-static json_t *describe_driver(struct mg_driver *driver)
+static json_t *describe_driver(const struct mg_driver_state *driver)
 {
 	json_t *modules = json_object(), *services = json_array();
-	u32 present = driver ? mg_holders(driver) | BIT(MG_MODULE_NVIDIA) : 0, users;
-	char version[MG_VERSION_SIZE + 1] = "";
+	u32 present = driver->present;
 
 	for (int holder = MG_MODULE_NVIDIA; holder >= 0; holder--) {
 		const struct mg_holder_type *type = &mg_holder_types[holder];
 
 		if (present & BIT(holder) && type->is_module)
-			json_object_set_new(
-				modules, type->name,
-				json_integer(mg_module_refcount(driver, holder, &users)));
+			json_object_set_new(modules, type->name,
+					    json_integer(driver->refcounts[holder]));
 		else if (present & BIT(holder))
 			json_array_append_new(services, json_string(type->name));
 	}
-	if (driver)
-		version[mg_sysfs_version(driver, version, sizeof(version)) - 1] = '\0';
-	return json_pack("{ss? so so}", "driver_version", driver ? version : NULL, "modules",
-			 modules, "services", services);
+	return json_pack("{ss? so so}", "driver_version", present ? driver->version : NULL,
+			 "modules", modules, "services", services);
 }
 
 static json_t *describe_unit_files(const struct mg_node *node)
@@ -156,13 +152,17 @@ json_t *mg_node_status(struct mg_node *node)
 	json_t *gpus = json_array();
 	json_t *status = json_pack("{si si si ss ss}", "version", STATUS_VERSION, "pid", getpid(),
 				   "boot", node->boots, "transport",
-				   mg_host_has_fuse(node->host) ? "fuse" : "socket", "model",
-				   node->settings.model->id);
+				   mg_node_has_guest(node)	? "kernel" :
+				   mg_host_has_fuse(node->host) ? "fuse" :
+								  "socket",
+				   "model", node->settings.model->id);
+	struct mg_driver_state driver;
 
 	mg_host_settle(node->host);
-	json_object_update_new(status, describe_driver(mg_host_driver(node->host)));
+	driver = mg_node_driver(node);
+	json_object_update_new(status, describe_driver(&driver));
 	for (unsigned int gpu = 0; gpu < node->settings.nr_gpus; gpu++)
-		json_array_append_new(gpus, describe_gpu(node, gpu));
+		json_array_append_new(gpus, describe_gpu(node, gpu, driver.present));
 	json_object_set_new(status, "unit_files", describe_unit_files(node));
 	json_object_set_new(status, "gpus", gpus);
 	return status;

@@ -9,24 +9,22 @@
 #include "request.h"
 #include "util/history.h"
 
-static json_t *describe_modules(struct mg_driver *driver)
+static json_t *describe_modules(struct mg_node *node)
 {
-	u32 present = driver ? mg_holders(driver) | BIT(MG_MODULE_NVIDIA) : 0;
+	const struct mg_driver_state driver = mg_node_driver(node);
 	json_t *modules = json_object();
 
 	for (int module = 0; module <= MG_MODULE_NVIDIA; module++) {
 		const struct mg_holder_type *type = &mg_holder_types[module];
 		const char *needs =
 			mg_holder_types[__builtin_ctz(type->needs | BIT(MG_MODULE_NVIDIA))].name;
-		bool is_loaded = present & BIT(module);
-		unsigned int count = 0;
+		bool is_loaded = driver.present & BIT(module);
+		unsigned int count = is_loaded ? driver.refcounts[module] : 0;
+		u32 holders = is_loaded ? driver.users[module] : 0;
 		json_t *users;
-		u32 holders = 0;
 
 		if (!type->is_module)
 			continue;
-		if (is_loaded)
-			count = mg_module_refcount(driver, module, &holders);
 		users = json_array();
 		for (int user = 0; user < MG_NR_HOLDERS; user++)
 			if (holders & BIT(user) && mg_holder_types[user].is_module)
@@ -62,9 +60,9 @@ static int op_state(struct request *request)
 	struct mg_node *node = request->node;
 
 	mg_host_settle(node->host);
-	request->result = json_pack("{si ss so so}", "boot", node->boots, "boot_id", node->boot_id,
-				    "modules", describe_modules(mg_host_driver(node->host)),
-				    "services", describe_services(node));
+	request->result =
+		json_pack("{si ss so so}", "boot", node->boots, "boot_id", node->boot_id, "modules",
+			  describe_modules(node), "services", describe_services(node));
 	return 0;
 }
 
@@ -151,7 +149,7 @@ static int op_journal(struct request *request)
 	while (mg_host_read_log(request->node->host, line.number, &line)) {
 		if (*line.source == '.')
 			continue;
-		if (request->flag)
+		if (request->flag && !mg_node_has_guest(request->node))
 			mg_log_line_localize(&line);
 		json_array_append_new(request->result, mg_log_line_describe(&line));
 	}
@@ -205,6 +203,7 @@ void mg_system_serve(struct mg_node *node)
 	uint64_t ticks;
 
 	TEMP_FAILURE_RETRY(read(node->services.tick, &ticks, sizeof(ticks)));
+	mg_guest_watch(node);
 	mg_services_sync(node);
 	mg_request_serve(node, node->services.listener, ops, ARRAY_SIZE(ops));
 }
