@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <stddef.h>
 
+#include "detail/uuid.h"
 #include "vector_types.h"
 
 typedef enum cudaError {
@@ -25,9 +26,7 @@ enum cudaDeviceAttr {
 	cudaDevAttrMax
 };
 
-typedef struct CUuuid_st {
-	char bytes[16];
-} cudaUUID_t;
+typedef struct CUuuid_st cudaUUID_t;
 
 struct cudaDeviceProp {
 	char name[256];

@@ -11,14 +11,11 @@
 
 #include "cuda_runtime_api.h"
 #include "mockgpu.h"
+#include "runtime/front/front.h"
 #include "util/util.h"
 
 #define CUDART_MAX_DEVICES 16
 #define CUDART_EXPORT __attribute__((visibility("default")))
-
-/* Evaluates two to four steps in turn, until one fails. */
-#define FIRST_ERROR(...) FIRST_OF_FOUR(__VA_ARGS__, cudaSuccess, cudaSuccess)
-#define FIRST_OF_FOUR(a, b, c, d, ...) ((a) ?: (b) ?: (c) ?: (d))
 
 /* error.c */
 

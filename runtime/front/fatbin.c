@@ -14,7 +14,6 @@
 #include "uapi/module.h"
 #include "util/util.h"
 
-#define FATBIN_MAGIC 0xba55ed50
 #define MAX_ENTRIES 256
 
 struct header {

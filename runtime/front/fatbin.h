@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define FATBIN_MAGIC 0xba55ed50
+#define FATBIN_VERSION_AND_SIZE 0x00100001 /* the next word, as nvcc writes it */
 #define FATBIN_WRAPPER_MAGIC 0x466243b1
 #define FATBIN_WRAPPER_LINKED 2
 

@@ -6,6 +6,10 @@
 #include "mockgpu.h"
 #include "util/util.h"
 
+/* Evaluates two to four steps in turn, until one fails. */
+#define FIRST_ERROR(...) FIRST_OF_FOUR(__VA_ARGS__, 0, 0)
+#define FIRST_OF_FOUR(a, b, c, d, ...) ((a) ?: (b) ?: (c) ?: (d))
+
 struct cudaDeviceProp;
 
 /* attributes.c */
@@ -21,6 +25,13 @@ enum mg_error front_device_by_bus_id(const char *id, int *device);
 const char *front_error_text(int error);
 /* Prints the cause of the core's @error, if its name alone leaves a user with no way forward. */
 void front_explain(enum mg_error error);
+
+/* options.c */
+
+/* Returns whether a launch can have such an attribute. */
+bool front_launch_attribute(int id, const void *value, struct mg_launch_options *options);
+enum mg_error front_range_attribute(void *value, size_t value_size, int attribute,
+				    const void *pointer, size_t size);
 
 /* object.c */
 
