@@ -9,6 +9,7 @@
 
 #include "drill.h"
 
+#define MG_REPORT_VERSION 1
 #define MG_MAX_STATUS 255
 #define MG_MAX_COMEBACKS 3
 /* For what takes a moment on a quiet machine. */
@@ -22,6 +23,9 @@ struct mg_options {
 	const char *junit, *json, *html;
 	uint64_t timeout_ns;
 	unsigned int side_by_side;
+	int part, parts; /* only these of the drills, counting from 1 */
+	int array; /* how many tasks */
+	bool is_task, is_relayed;
 	char **secrets;
 	char folder[PATH_MAX]; /* if set, holds the nodes' folders, and is a secret too */
 };
@@ -169,6 +173,21 @@ void mg_print_timeline(json_t *result, size_t most);
 void mg_print_result(json_t *result, bool verbose);
 int mg_write_junit(json_t *report, FILE *out);
 int mg_write_html(json_t *report, FILE *out);
+
+/* report.c */
+void mg_check_report_files(const struct mg_options *options);
+/* Takes both references, and returns the exit status. */
+int mg_finish_report(json_t *report, json_t *results, json_int_t ms,
+		     const struct mg_options *options);
+
+/* array.c. @words are those that followed "drill run". */
+_Noreturn void mg_submit_array(const struct mg_options *options, int tasks, char **words);
+/* Returns unless the task is on a mock node, whose cluster then runs it. */
+void mg_start_task(struct mg_options *options, char **words);
+void mg_keep_part(struct mg_drills *drills, const struct mg_options *options);
+
+/* merge.c */
+int mg_merge(char **paths, const struct mg_options *options);
 
 /* suite.c and play.c return the exit status. */
 int mg_run_suite(const struct mg_drills *drills, struct mg_options *options);

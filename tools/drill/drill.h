@@ -98,6 +98,15 @@ void mg_drills_add(struct mg_drills *drills, const char *word);
 /* The paths that would give the answers away, ending in NULL. */
 char **mg_drills_secrets(const struct mg_drills *drills);
 
+/* common.c */
+long mg_parse_number(const char *text, long least, long most, struct argp_state *state);
+/* Before a long run, and with nothing lost if it never ends. For these two @path may be NULL. */
+void mg_check_writable(const char *path);
+void mg_write_report(const char *path, json_t *report, int (*writer)(json_t *report, FILE *out));
+int mg_write_json(json_t *report, FILE *out);
+/* A file of JSON, or the log of an array's task, whose last line is that. */
+json_t *mg_read_report(const char *path);
+
 /* text.c */
 void *mg_must(void *allocated);
 /* A copy that is printable UTF-8, with tabs and newlines. */

@@ -28,10 +28,18 @@ enum {
 	OPTION_JUNIT,
 	OPTION_JSON,
 	OPTION_HTML,
+	OPTION_PART,
+	OPTION_ARRAY,
+	OPTION_TASK,
+	OPTION_RELAYED,
 };
 
 #define STRICT_OPTION { "strict", OPTION_STRICT, NULL, 0, "A warning is a failure", 0 }
 #define NETWORK_OPTION { "network", OPTION_NETWORK, NULL, 0, "Allow the host's network", 0 }
+#define REPORT_OPTIONS                                                        \
+	{ "junit", OPTION_JUNIT, "FILE", 0, "Write a JUnit report", 0 },      \
+		{ "json", OPTION_JSON, "FILE", 0, "Write a JSON report", 0 }, \
+		{ "html", OPTION_HTML, "FILE", 0, "Write one self-contained page", 0 }
 
 static const struct argp_option run_options[] = {
 	{ "detect", OPTION_DETECT, NULL, 0, "SCRIPT is a health check: non-zero means unhealthy",
@@ -45,34 +53,28 @@ static const struct argp_option run_options[] = {
 	{ "jobs", OPTION_JOBS, "N", 0, "Drills side by side (two for each core, up to 16)", 0 },
 	NETWORK_OPTION,
 	{ "verbose", OPTION_VERBOSE, NULL, 0, "Show every drill's whole timeline", 0 },
-	{ "junit", OPTION_JUNIT, "FILE", 0, "Write a JUnit report", 0 },
-	{ "json", OPTION_JSON, "FILE", 0, "Write a JSON report", 0 },
-	{ "html", OPTION_HTML, "FILE", 0, "Write one self-contained page", 0 },
+	REPORT_OPTIONS,
+	{ "part", OPTION_PART, "I/N", 0, "Only every Nth drill, from the Ith on", 0 },
+	{ "array", OPTION_ARRAY, "N", 0, "Spread them over Slurm, as a job array of N tasks", 0 },
+	{ "task", OPTION_TASK, NULL, OPTION_HIDDEN, NULL, 0 },
+	{ "relayed", OPTION_RELAYED, NULL, OPTION_HIDDEN, NULL, 0 },
 	{ 0 },
 };
 
 static const struct argp_option play_options[] = { STRICT_OPTION, NETWORK_OPTION, { 0 } };
+static const struct argp_option merge_options[] = { REPORT_OPTIONS, { 0 } };
 
 static struct mg_options options = { .healthy_exits[0] = true, .timeout_ns = DEFAULT_TIMEOUT_NS };
 static struct mg_drills drills;
 static bool has_healthy_exits;
-
-static long parse_number(const char *text, long least, long most, struct argp_state *state)
-{
-	char *end;
-	long number = strtol(text, &end, 10);
-
-	if (end == text || *end || number < least || number > most)
-		argp_error(state, "'%s' is not a whole number from %ld to %ld", text, least, most);
-	return number;
-}
+static char **given_words; /* before argp has sorted and cut them */
 
 static void parse_timeout(const char *text, struct argp_state *state)
 {
 	struct mg_why why;
 
 	if (*text && !text[strspn(text, "0123456789")])
-		options.timeout_ns = parse_number(text, 1, INT_MAX, state) * NSEC_PER_SEC;
+		options.timeout_ns = mg_parse_number(text, 1, INT_MAX, state) * NSEC_PER_SEC;
 	else if (mg_duration_parse(text, &options.timeout_ns, &why))
 		argp_error(state, "%s", why.text);
 	if (!options.timeout_ns)
@@ -90,6 +92,18 @@ static void parse_variable(const char *name, struct argp_state *state)
 	options.uuids = name;
 }
 
+static void parse_part(char *text, struct argp_state *state)
+{
+	const char *part = strsep(&text, "/");
+
+	if (!text) {
+		argp_error(state, "--part takes I/N, such as 2/4");
+		return;
+	}
+	options.parts = mg_parse_number(text, 1, MG_MAX_DRILLS, state);
+	options.part = mg_parse_number(part, 1, options.parts, state);
+}
+
 static error_t parse_option(int key, char *argument, struct argp_state *state)
 {
 	switch (key) {
@@ -99,8 +113,8 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 	case OPTION_HEALTHY_EXIT:
 		has_healthy_exits = true;
 		while (argument)
-			options.healthy_exits[parse_number(strsep(&argument, ","), 0, MG_MAX_STATUS,
-							   state)] = true;
+			options.healthy_exits[mg_parse_number(strsep(&argument, ","), 0,
+							      MG_MAX_STATUS, state)] = true;
 		return 0;
 	case OPTION_STRICT:
 		options.strict = true;
@@ -112,7 +126,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 		parse_timeout(argument, state);
 		return 0;
 	case OPTION_JOBS:
-		options.side_by_side = parse_number(argument, 1, MAX_SIDE_BY_SIDE, state);
+		options.side_by_side = mg_parse_number(argument, 1, MAX_SIDE_BY_SIDE, state);
 		return 0;
 	case OPTION_NETWORK:
 		options.network = true;
@@ -128,6 +142,17 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 		return 0;
 	case OPTION_HTML:
 		options.html = argument;
+		return 0;
+	case OPTION_PART:
+		parse_part(argument, state);
+		return 0;
+	case OPTION_ARRAY:
+		options.array = mg_parse_number(argument, 1, MG_MAX_DRILLS, state);
+		return 0;
+	case OPTION_TASK:
+	case OPTION_RELAYED:
+		options.is_task = true;
+		options.is_relayed |= key == OPTION_RELAYED;
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
@@ -178,8 +203,20 @@ static int run(char **names)
 		options.side_by_side = sched_getaffinity(0, sizeof(cores), &cores) ?
 					       MAX_DEFAULT_SIDE_BY_SIDE :
 					       min(2 * CPU_COUNT(&cores), MAX_DEFAULT_SIDE_BY_SIDE);
+	if (options.is_task)
+		mg_start_task(&options, given_words);
 	choose_drills(names, mg_suite_names[MG_SUITE_PASSIVE]);
+	if (options.array && !options.is_task)
+		mg_submit_array(&options, min(options.array, (int)drills.count), given_words);
+	mg_keep_part(&drills, &options);
 	return mg_run_suite(&drills, &options);
+}
+
+static int merge(char **paths)
+{
+	if (!*paths)
+		mg_die(MG_EXIT_USAGE, "name the reports: mockgpu drill merge part-*.json");
+	return mg_merge(paths, &options);
 }
 
 static int play(char **names)
@@ -204,6 +241,8 @@ static const struct verb {
 	{ "run", run, "[NAME...] -- SCRIPT...", run_options,
 	  "Grade a script on broken nodes\vWithout --detect, SCRIPT is a recovery script: 0 claims that the node is healthy, and another status hands it to a person. " NAMES_HELP
 	  " The default is passive. Exit status 0 means that all passed, 1 that some did not, 2 a mistake in the command or a drill, 3 that there is no sandbox." },
+	{ "merge", merge, "REPORT...", merge_options,
+	  "Join the JSON reports of several runs into one\vA part that is missing counts as an error. The exit status is as for run." },
 	{ "play", play, "NAME\nrandom [NAME...]", play_options,
 	  "Mend a broken node yourself, for a score\v" NAMES_HELP },
 };
@@ -217,6 +256,9 @@ static int run_verb(const struct verb *verb, int argc, char **argv)
 	static char name[32];
 	int first_name;
 
+	given_words = mg_must(calloc(argc, sizeof(*given_words)));
+	for (int i = 1; i < argc; i++)
+		given_words[i - 1] = mg_must(strdup(argv[i]));
 	for (int i = 1; verb->run == run && i < argc; i++) {
 		if (strcmp(argv[i], "--") != 0)
 			continue;

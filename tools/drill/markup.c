@@ -1,74 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* The JUnit and HTML reports. libxml2 escapes every text, and the page has no script. */
-#include <libxml/xmlwriter.h>
-
 #include "attempt.h"
+#include "page.h"
 
 #define MAX_OPEN 3
 
-static const char style[] =
-	":root{color-scheme:light dark;--pass:#1a7f37;--warn:#9a6700;--fail:#cf222e;--line:#8884;--dim:#777}"
-	"@media(prefers-color-scheme:dark){:root{--pass:#3fb950;--warn:#d29922;--fail:#f85149;--dim:#999}}"
-	"body{font:15px/1.5 system-ui,sans-serif;max-width:70rem;margin:2rem auto;padding:0 1rem;"
-	"overflow-wrap:anywhere}"
-	"h1{margin:0;font-size:1.6rem}h2{font-size:1.1rem;margin:1.8rem 0 .4rem}"
-	"h3{font-size:.8rem;margin:1rem 0 .2rem;color:var(--dim);text-transform:uppercase}"
-	"code,pre,table{font:13px/1.45 ui-monospace,monospace}"
-	"pre{white-space:pre-wrap;background:#8881;padding:.6rem;margin:0;max-height:24rem;overflow:auto}"
-	"nav{display:flex;flex-wrap:wrap;gap:3px;margin:1rem 0}"
-	"nav a{width:1.1rem;height:1.1rem;border-radius:3px;background:var(--tone)}"
-	".pass{--tone:var(--pass)}.warn{--tone:var(--warn)}.fail,.error{--tone:var(--fail)}"
-	"details{border-top:1px solid var(--line);padding:.4rem 0}summary{cursor:pointer}"
-	"summary b{display:inline-block;width:4rem;color:var(--tone);text-transform:uppercase;font-size:.8rem}"
-	"summary span,.dim{color:var(--dim)}summary strong{margin-right:.6rem}"
-	"summary p{margin:.1rem 0 0 5rem}section{margin:0 0 1rem 5rem;scroll-margin:7rem}section p{margin:.2rem 0}"
-	"table{border-collapse:collapse}td{vertical-align:top;padding:0 .8rem 0 0}"
-	"td:not(:last-child){white-space:nowrap;color:var(--dim)}td:first-child{text-align:right}"
-	"tr.fault,tr.refused,tr.unsupported{color:var(--fail)}tr.kernel,tr.job{color:var(--warn)}"
-	"tr.remedy,tr.script{font-weight:bold}"
-	"@media(max-width:40rem){summary p,section{margin-left:0}}";
-
 static const char *const finding_lists[] = { "errors", "failures", "warnings" };
-
-static xmlTextWriterPtr writer;
-
-static void start(const char *name)
-{
-	xmlTextWriterStartElement(writer, BAD_CAST name);
-}
-
-static void end(void)
-{
-	xmlTextWriterFullEndElement(writer);
-}
-
-#define attribute(name, ...) xmlTextWriterWriteFormatAttribute(writer, BAD_CAST name, __VA_ARGS__)
-#define text(...) xmlTextWriterWriteFormatString(writer, __VA_ARGS__)
-#define element(name, ...) (start(name), text(__VA_ARGS__), end())
-
-static void start_classed(const char *name, const char *class)
-{
-	start(name);
-	attribute("class", "%s", class);
-}
-
-static void start_file(FILE *out)
-{
-	writer = mg_must(xmlNewTextWriter(xmlOutputBufferCreateFile(out, NULL)));
-}
-
-static int end_file(void)
-{
-	int ret = xmlTextWriterEndDocument(writer);
-
-	xmlFreeTextWriter(writer);
-	return ret < 0 ? -EIO : 0;
-}
-
-static double seconds_of(const json_t *object)
-{
-	return (double)mg_number_of(object, "ms") / 1000;
-}
 
 static void write_words(json_t *list, const char *separator)
 {
@@ -130,16 +67,16 @@ static void write_totals(json_t *report)
 
 int mg_write_junit(json_t *report, FILE *out)
 {
-	start_file(out);
-	xmlTextWriterSetIndent(writer, 1);
-	xmlTextWriterStartDocument(writer, NULL, "UTF-8", NULL);
+	mg_start_markup(out);
+	xmlTextWriterSetIndent(mg_writer, 1);
+	xmlTextWriterStartDocument(mg_writer, NULL, "UTF-8", NULL);
 	start("testsuites");
 	write_totals(report);
 	start("testsuite");
 	write_totals(report);
 	mg_for_each(result, json_object_get(report, "drills"))
 		write_test_case(report, result);
-	return end_file();
+	return mg_end_markup();
 }
 
 static const char *tone_of(json_t *result)
@@ -147,20 +84,6 @@ static const char *tone_of(json_t *result)
 	const char *verdict = mg_text_of(result, "verdict");
 
 	return !strcmp(verdict, "pass") && *first_finding(result) ? "warn" : verdict;
-}
-
-static void write_timeline(json_t *result)
-{
-	element("h3", "Timeline");
-	start("table");
-	mg_for_each(event, json_object_get(result, "timeline")) {
-		start_classed("tr", mg_text_of(event, "kind"));
-		element("td", "%.2f s", seconds_of(event));
-		element("td", "%s", mg_text_of(event, "kind"));
-		element("td", "%s", mg_text_of(event, "text"));
-		end();
-	}
-	end();
 }
 
 static void write_summary(json_t *result)
@@ -194,7 +117,8 @@ static void write_drill(json_t *result, size_t index, bool is_open)
 	text(". Source: %s",
 	     *mg_text_of(result, "source") ? mg_text_of(result, "source") : "none.");
 	end();
-	write_timeline(result);
+	element("h3", "Timeline");
+	mg_write_timeline(json_object_get(result, "timeline"));
 	mg_for_each(output, json_object_get(result, "outputs")) {
 		if (!json_string_length(output))
 			continue;
@@ -251,22 +175,11 @@ static void write_header(json_t *report)
 
 int mg_write_html(json_t *report, FILE *out)
 {
-	fputs("<!DOCTYPE html>\n", out);
-	start_file(out);
-	start("html");
-	attribute("lang", "en");
-	start("head");
-	xmlTextWriterWriteRaw(
-		writer, BAD_CAST
-		"<meta charset=\"utf-8\"/><meta name=\"viewport\" content=\"width=device-width\"/>");
-	element("title", "mockgpu drills");
-	element("style", "%s", style);
-	end();
-	start("body");
+	mg_start_page(out, "mockgpu drills", "");
 	write_header(report);
 	write_group(report, "error", "Errors");
 	write_group(report, "fail", "Failed");
 	write_group(report, "warn", "Passed with a warning");
 	write_group(report, "pass", "Passed");
-	return end_file();
+	return mg_end_markup();
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* mockgpu drill run: attempts side by side, each in a worker process, and their reports. */
+/* mockgpu drill run: attempts side by side, each in a worker process. */
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -9,8 +9,6 @@
 #include <unistd.h>
 
 #include "attempt.h"
-
-#define REPORT_VERSION 1
 
 static struct {
 	const struct mg_drills *drills;
@@ -132,10 +130,8 @@ static json_t *run_all(void)
 	return results;
 }
 
-static json_t *make_report(json_t *results, int64_t took_ns)
+static json_t *start_report(const struct mg_options *options)
 {
-	const struct mg_options *options = suite.options;
-	int passed = 0, failed = 0, warned = 0;
 	json_t *script = json_array();
 
 	for (char **word = options->script; *word; word++) {
@@ -144,78 +140,22 @@ static json_t *make_report(json_t *results, int64_t took_ns)
 		json_array_append_new(script, json_string(text));
 		free(text);
 	}
-	mg_for_each(result, results) {
-		passed += !strcmp(mg_text_of(result, "verdict"), "pass");
-		failed += !strcmp(mg_text_of(result, "verdict"), "fail");
-		warned += !strcmp(mg_text_of(result, "verdict"), "pass") &&
-			  json_array_size(json_object_get(result, "warnings"));
-	}
-	return json_pack("{si ss sb so sI si si si si so}", "version", REPORT_VERSION, "mode",
+	return json_pack("{si ss sb so so*}", "version", MG_REPORT_VERSION, "mode",
 			 options->detect ? "detect" : "recover", "strict", options->strict,
-			 "script", script, "ms", (json_int_t)(took_ns / NSEC_PER_MSEC), "passed",
-			 passed, "warned", warned, "failed", failed, "errors",
-			 (int)json_array_size(results) - passed - failed, "drills", results);
-}
-
-static void print_totals(json_t *report)
-{
-	printf("%lld of %u drills passed", mg_number_of(report, "passed"), suite.drills->count);
-	if (mg_number_of(report, "warned"))
-		printf(" (%lld with a warning)", mg_number_of(report, "warned"));
-	if (mg_number_of(report, "failed"))
-		printf(", %lld failed", mg_number_of(report, "failed"));
-	if (mg_number_of(report, "errors"))
-		printf(", %lld ended in an error", mg_number_of(report, "errors"));
-	printf(" (%.1f s)\n", (double)mg_number_of(report, "ms") / 1000);
-}
-
-static int write_json(json_t *report, FILE *out)
-{
-	return json_dumpf(report, out, JSON_INDENT(2)) || fputc('\n', out) < 0 ? -EIO : 0;
-}
-
-/* Known before the drills are run, and with nothing lost if they never are. */
-static void check_writable(const char *path)
-{
-	bool is_new = access(path, F_OK);
-	int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666);
-
-	if (fd < 0)
-		mg_die(MG_EXIT_USAGE, "cannot write %s: %m", path);
-	close(fd);
-	if (is_new)
-		unlink(path);
+			 "script", script, "part",
+			 options->parts ? json_pack("[ii]", options->part, options->parts) : NULL);
 }
 
 int mg_run_suite(const struct mg_drills *drills, struct mg_options *options)
 {
-	const struct {
-		const char *path;
-		int (*write)(json_t *report, FILE *out);
-	} files[] = { { options->json, write_json },
-		      { options->junit, mg_write_junit },
-		      { options->html, mg_write_html } };
 	int64_t start = mg_now_ns();
-	json_t *results, *report;
-	int status;
+	json_t *results;
 
-	for (size_t i = 0; i < ARRAY_SIZE(files); i++)
-		if (files[i].path)
-			check_writable(files[i].path);
+	mg_check_report_files(options);
 	mg_need_sandbox(options);
 	suite.drills = drills;
 	suite.options = options;
 	results = run_all();
-	report = make_report(results, mg_now_ns() - start);
-	print_totals(report);
-	fflush(stdout);
-	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
-		FILE *out = files[i].path ? fopen(files[i].path, "we") : NULL;
-
-		if (files[i].path && (!out || files[i].write(report, out) || fclose(out)))
-			mg_die(MG_EXIT_REFUSED, "cannot write %s: %m", files[i].path);
-	}
-	status = mg_number_of(report, "passed") == drills->count ? 0 : MG_EXIT_REFUSED;
-	json_decref(report);
-	return status;
+	return mg_finish_report(start_report(options), results,
+				(mg_now_ns() - start) / NSEC_PER_MSEC, options);
 }

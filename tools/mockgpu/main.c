@@ -67,6 +67,7 @@ static const struct command {
 	  OPTIONS({ "gpu", OPTION_GPU, "N", 0, "Its slot's number, PCI address or UUID", 0 }),
 	  "Power the node down, put in a new board, and boot" },
 	{ "drill", NULL, NULL, 0, 0, NULL, "Grade a script, or yourself, on broken nodes" },
+	{ "cluster", NULL, NULL, 0, 0, NULL, "Run mock nodes under Slurm and Prometheus" },
 	{ "exporter", NULL, NULL, 0, 0, NULL, "Serve the GPUs' metrics to Prometheus" },
 	{ "service", mg_command_service, "start|stop NAME", 2, 2, NULL,
 	  "Start or stop nvidia-persistenced or nvidia-fabricmanager" },

@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <stdarg.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
@@ -40,8 +41,19 @@ static const struct {
 	{ "kmsg", 1, 11 },
 };
 
+static bool is_slurm(void)
+{
+	char name[16] = "";
+
+	prctl(PR_GET_NAME, name);
+	return !strncmp(name, "slurm", strlen("slurm"));
+}
+
 static const char *redirect(const char *path)
 {
+	/* /proc is read-only, of which Slurm would complain in every job's output. */
+	if (path && !strcmp(path, "/proc/self/oom_score_adj") && is_slurm())
+		return "/dev/null";
 	return path && !strcmp(path, "/proc/modules") ? MG_INSIDE_MODULES : path;
 }
 

@@ -7,7 +7,7 @@
 static const char *const harmless_devices[] = {
 	"null", "zero", "full", "random", "urandom", "tty"
 };
-static const char *const node_sockets[] = { MG_DEVICE_SOCKET, MG_SYSTEM_SOCKET };
+static const char *const node_sockets[] = { MG_DEVICE_SOCKET, MG_SYSTEM_SOCKET, MG_DRILL_SOCKET };
 static const char *const tree_folders[] = { "bin", "include", "lib" };
 static const char *const logs[] = { "syslog", "kern.log" };
 

@@ -25,6 +25,7 @@
 
 /* In the node's folder. */
 #define MG_SHELL_SOCKET "shell.sock"
+#define MG_DRILL_SOCKET "drill.sock" /* only in a cluster: see tools/cluster/relay.c */
 #define MG_DISK_DIR "disk"
 #define MG_WORK_DIR MG_DISK_DIR "/work"
 #define MG_STAGE_DIR "stage"
