@@ -90,7 +90,7 @@ static int get_aperture(struct mg_driver *driver, struct mg_buffer *buffer)
 	return 0;
 }
 
-/* The caller of these two holds the address space's lock. */
+/* The caller of this and of mg_backing_disown() holds the address space's lock. */
 int mg_backing_get(struct mg_vm *vm, struct mg_buffer *buffer)
 {
 	struct mg_channel *channel;
@@ -99,6 +99,7 @@ int mg_backing_get(struct mg_vm *vm, struct mg_buffer *buffer)
 	if (buffer->target == MG_TARGET_HOST)
 		return get_aperture(vm->driver, buffer);
 	channel = vm->channels[buffer->target];
+	buffer->gpu = channel->gpu;
 	mutex_lock(&channel->gpu->lock);
 	ret = get_vram_locked(channel->gpu, buffer);
 	if (!ret)
@@ -119,21 +120,36 @@ static void put_aperture(struct mg_driver *driver, struct mg_buffer *buffer)
 	mutex_unlock(&driver->lock);
 }
 
-void mg_backing_put(struct mg_vm *vm, struct mg_buffer *buffer)
+/* Its address space has freed it, though importers may keep the pages. */
+void mg_backing_disown(struct mg_vm *vm, struct mg_buffer *buffer)
+{
+	const struct mg_extent *extent = list_first_entry(&buffer->extents, struct mg_extent, node);
+
+	if (buffer->gpu) {
+		mutex_lock(&buffer->gpu->lock);
+		vm->channels[buffer->target]->vram_used -= buffer->addresses.size;
+		mutex_unlock(&buffer->gpu->lock);
+	} else if (buffer->holds_fences) {
+		u64 *fences = (void *)(vm->driver->config.aperture + extent->range.start);
+
+		for (u32 i = 0; i < MG_NR_SHARED_FENCES; i++)
+			smp_store_release(&fences[i], mg_fence_word(mg_fence_seqno(~0ull), 0));
+	}
+}
+
+/* An importer has a channel on the GPU too, so that cannot have been reset meanwhile. */
+void mg_backing_put(struct mg_buffer *buffer)
 {
 	const struct mg_extent *extent;
-	struct mg_channel *channel;
+	struct mg_gpu *gpu = buffer->gpu;
 
-	if (buffer->target == MG_TARGET_HOST) {
-		put_aperture(vm->driver, buffer);
+	if (!gpu) {
+		put_aperture(buffer->driver, buffer);
 		return;
 	}
-	channel = vm->channels[buffer->target];
-	mutex_lock(&channel->gpu->lock);
+	mutex_lock(&gpu->lock);
 	list_for_each_entry(extent, &buffer->extents, node)
-		mg_board_locked(channel->gpu, MG_BOARD_SCRUB, extent->range.start,
-				extent->range.size);
-	give_extents(&channel->gpu->vram, &buffer->extents);
-	channel->vram_used -= buffer->addresses.size;
-	mutex_unlock(&channel->gpu->lock);
+		mg_board_locked(gpu, MG_BOARD_SCRUB, extent->range.start, extent->range.size);
+	give_extents(&gpu->vram, &buffer->extents);
+	mutex_unlock(&gpu->lock);
 }

@@ -111,6 +111,13 @@ struct mg_buffer {
 	struct list_head extents;
 	u32 target;
 	unsigned int nr_channels; /* whose page it holds */
+	struct mg_buffer *origin; /* if it is imported: the one that has the extents */
+	struct kref ref; /* its address space's, and each importer's */
+	struct mg_driver *driver;
+	struct mg_gpu *gpu; /* NULL if it is host memory */
+	struct list_head export_node;
+	u64 export_id; /* 0 unless it is exported */
+	bool holds_fences;
 };
 
 struct mg_extent {
@@ -122,6 +129,7 @@ struct mg_vm {
 	struct mg_driver *driver;
 	struct kref ref;
 	u64 token;
+	struct list_head exports; /* under the driver's lock */
 
 	/** @lock: Guards all below. */
 	struct mutex lock;
@@ -235,7 +243,8 @@ int mg_ioctl_event_read(struct mg_file *file, void *argument);
 
 /* backing.c */
 int mg_backing_get(struct mg_vm *vm, struct mg_buffer *buffer);
-void mg_backing_put(struct mg_vm *vm, struct mg_buffer *buffer);
+void mg_backing_disown(struct mg_vm *vm, struct mg_buffer *buffer);
+void mg_backing_put(struct mg_buffer *buffer);
 void mg_vram_online_all_locked(struct mg_gpu *gpu);
 
 /* vm.c */
@@ -247,6 +256,8 @@ void mg_vm_free_target_locked(struct mg_vm *vm, u32 target);
 int mg_ioctl_vm_create(struct mg_file *file, void *argument);
 int mg_ioctl_alloc(struct mg_file *file, void *argument);
 int mg_ioctl_free(struct mg_file *file, void *argument);
+int mg_ioctl_export(struct mg_file *file, void *argument);
+int mg_ioctl_import(struct mg_file *file, void *argument);
 int mg_ioctl_peer(struct mg_file *file, void *argument);
 
 /* channel.c */

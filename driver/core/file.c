@@ -17,6 +17,8 @@ static const struct {
 	{ MG_IOCTL_VM_CREATE, ON_UVM, mg_ioctl_vm_create },
 	{ MG_IOCTL_ALLOC, ON_UVM | ON_GPU, mg_ioctl_alloc },
 	{ MG_IOCTL_FREE, ON_UVM | ON_GPU, mg_ioctl_free },
+	{ MG_IOCTL_EXPORT, ON_UVM | ON_GPU, mg_ioctl_export },
+	{ MG_IOCTL_IMPORT, ON_UVM | ON_GPU, mg_ioctl_import },
 	{ MG_IOCTL_CHANNEL_CREATE, ON_GPU, mg_ioctl_channel_create },
 	{ MG_IOCTL_CHANNEL_DESTROY, ON_GPU, mg_ioctl_channel_destroy },
 	{ MG_IOCTL_PEER, ON_GPU, mg_ioctl_peer },

@@ -34,6 +34,11 @@ static int tell_firmware(struct mg_channel *channel, const struct mg_request *re
 	return ret == -EIO ? 0 : ret;
 }
 
+static const struct list_head *extents_of(const struct mg_buffer *buffer)
+{
+	return buffer->origin ? &buffer->origin->extents : &buffer->extents;
+}
+
 static int map(struct mg_channel *channel, const struct mg_buffer *buffer)
 {
 	enum mg_peer_access access = access_to(channel, buffer->target);
@@ -42,7 +47,7 @@ static int map(struct mg_channel *channel, const struct mg_buffer *buffer)
 
 	if (access == MG_PEER_NONE)
 		return 0;
-	list_for_each_entry(extent, &buffer->extents, node) {
+	list_for_each_entry(extent, extents_of(buffer), node) {
 		int ret = tell_firmware(
 			channel, MG_REQUEST(MG_ADMIN_MAP, channel->id, address, extent->range.size,
 					    buffer->target, extent->range.start,
@@ -62,19 +67,37 @@ static void unmap(struct mg_channel *channel, const struct mg_buffer *buffer)
 						  buffer->addresses.start, buffer->addresses.size));
 }
 
+static void release_buffer(struct kref *ref)
+{
+	struct mg_buffer *buffer = container_of(ref, struct mg_buffer, ref);
+
+	if (buffer->origin)
+		kref_put(&buffer->origin->ref, release_buffer);
+	else if (!list_empty(&buffer->extents))
+		mg_backing_put(buffer);
+	kvfree(buffer);
+}
+
 static void free_locked(struct mg_vm *vm, struct mg_buffer *buffer)
 {
 	for (int i = 0; i < MG_MAX_GPUS; i++)
 		if (vm->channels[i])
 			unmap(vm->channels[i], buffer);
+	if (buffer->export_id) {
+		mutex_lock(&vm->driver->lock);
+		list_del(&buffer->export_node);
+		mutex_unlock(&vm->driver->lock);
+	}
 	if (!list_empty(&buffer->extents))
-		mg_backing_put(vm, buffer);
+		mg_backing_disown(vm, buffer);
 	mg_arena_give(&vm->addresses, &buffer->addresses);
 	vm->nr_buffers--;
-	kvfree(buffer);
+	kref_put(&buffer->ref, release_buffer);
 }
 
-static int alloc_locked(struct mg_vm *vm, u32 target, struct mg_alloc *args)
+/* With the pages of @origin, unless that is NULL. */
+static int alloc_locked(struct mg_vm *vm, u32 target, struct mg_alloc *args,
+			struct mg_buffer *origin)
 {
 	struct mg_buffer *buffer =
 		vm->nr_buffers < MAX_BUFFERS ? kvzalloc(sizeof(*buffer), GFP_KERNEL) : NULL;
@@ -90,7 +113,12 @@ static int alloc_locked(struct mg_vm *vm, u32 target, struct mg_alloc *args)
 	vm->nr_buffers++;
 	buffer->target = target;
 	INIT_LIST_HEAD(&buffer->extents);
-	ret = mg_backing_get(vm, buffer);
+	buffer->driver = vm->driver;
+	buffer->origin = origin;
+	kref_init(&buffer->ref);
+	if (origin)
+		kref_get(&origin->ref);
+	ret = origin ? 0 : mg_backing_get(vm, buffer);
 	for (int i = 0; !ret && i < MG_MAX_GPUS; i++)
 		if (vm->channels[i])
 			ret = map(vm->channels[i], buffer);
@@ -101,7 +129,7 @@ static int alloc_locked(struct mg_vm *vm, u32 target, struct mg_alloc *args)
 	args->address = buffer->addresses.start;
 	args->offset =
 		target == MG_TARGET_HOST ?
-			list_first_entry(&buffer->extents, struct mg_extent, node)->range.start :
+			list_first_entry(extents_of(buffer), struct mg_extent, node)->range.start :
 			0;
 	return 0;
 }
@@ -183,6 +211,7 @@ int mg_ioctl_vm_create(struct mg_file *file, void *argument)
 	vm->driver = driver;
 	kref_init(&vm->ref);
 	mutex_init(&vm->lock);
+	INIT_LIST_HEAD(&vm->exports);
 	mg_arena_init(&vm->addresses, args->base, args->size);
 
 	mutex_lock(&driver->lock);
@@ -215,7 +244,7 @@ int mg_ioctl_alloc(struct mg_file *file, void *argument)
 		return -ENOMEM;
 	args->size = ALIGN(args->size, MG_PAGE_SIZE);
 	mutex_lock(&vm->lock);
-	ret = alloc_locked(vm, target_of(file), args);
+	ret = alloc_locked(vm, target_of(file), args, NULL);
 	mutex_unlock(&vm->lock);
 	return ret;
 }
@@ -236,6 +265,89 @@ int mg_ioctl_free(struct mg_file *file, void *argument)
 	if (!ret)
 		free_locked(vm, buffer);
 	mutex_unlock(&vm->lock);
+	return ret;
+}
+
+/* The firmware keeps damaged words by channel, so it must not put any in memory that others read. */
+static void note_shared_locked(struct mg_file *file)
+{
+	if (file->channel)
+		tell_firmware(file->channel, MG_REQUEST(MG_ADMIN_EXPORT, file->channel->id));
+}
+
+static int export_locked(struct mg_file *file, struct mg_vm *vm, struct mg_export *args)
+{
+	struct mg_buffer *each, *buffer = NULL;
+
+	list_for_each_entry(each, &vm->addresses.ranges, addresses.node)
+		if (args->address - each->addresses.start < each->addresses.size)
+			buffer = each;
+	if (!buffer || buffer->origin || buffer->nr_channels || buffer->target != target_of(file))
+		return -EINVAL;
+	note_shared_locked(file);
+	buffer->holds_fences |= args->flags & MG_EXPORT_FENCES;
+	mutex_lock(&vm->driver->lock);
+	if (!buffer->export_id) {
+		buffer->export_id = ++vm->driver->nr_vms << 32 | file->task.pid;
+		list_add(&buffer->export_node, &vm->exports);
+	}
+	mutex_unlock(&vm->driver->lock);
+	args->id = buffer->export_id;
+	args->offset = args->address - buffer->addresses.start;
+	return 0;
+}
+
+int mg_ioctl_export(struct mg_file *file, void *argument)
+{
+	struct mg_export *args = argument;
+	struct mg_vm *vm = vm_of(file);
+	int ret;
+
+	if (!vm || args->flags & ~MG_EXPORT_FENCES || args->pad)
+		return -EINVAL;
+	mutex_lock(&vm->lock);
+	ret = export_locked(file, vm, args);
+	mutex_unlock(&vm->lock);
+	return ret;
+}
+
+static struct mg_buffer *get_export(struct mg_driver *driver, u64 id, u32 target)
+{
+	struct mg_buffer *each, *buffer = NULL;
+	const struct mg_file *file;
+
+	mutex_lock(&driver->lock);
+	list_for_each_entry(file, &driver->files, node) {
+		if (!file->vm)
+			continue;
+		list_for_each_entry(each, &file->vm->exports, export_node)
+			if (each->export_id == id && each->target == target)
+				buffer = each;
+	}
+	if (buffer)
+		kref_get(&buffer->ref);
+	mutex_unlock(&driver->lock);
+	return buffer;
+}
+
+int mg_ioctl_import(struct mg_file *file, void *argument)
+{
+	struct mg_import *args = argument;
+	struct mg_vm *vm = vm_of(file);
+	struct mg_buffer *origin;
+	int ret;
+
+	if (!vm || args->buffer.flags || args->buffer.pad)
+		return -EINVAL;
+	origin = get_export(file->driver, args->id, target_of(file));
+	if (!origin)
+		return -ESTALE;
+	args->buffer.size = origin->addresses.size;
+	mutex_lock(&vm->lock);
+	note_shared_locked(file);
+	ret = alloc_locked(vm, origin->target, &args->buffer, origin);
+	mutex_unlock(&vm->lock);
+	kref_put(&origin->ref, release_buffer);
 	return ret;
 }
 

@@ -160,6 +160,7 @@ void mg_channel_close(struct mg_channel *channel)
 	pthread_mutex_unlock(&fw.lock);
 	mg_ecc_forget(channel, channel->base, channel->size);
 	mg_modules_free(channel);
+	mg_aliases_free(channel);
 	release(channel);
 }
 

@@ -39,6 +39,21 @@ static bool zero_sparsely(uint8_t *to, size_t size)
 	return !madvise(to, size, MADV_REMOVE);
 }
 
+/* A piece starts at an element's start. */
+static void fill(uint8_t *to, size_t size, const struct mg_cmd_fill *cmd)
+{
+	size_t done = min(size, (cmd->more_bytes & 3) + 1ul);
+
+	if (!cmd->byte && zero_sparsely(to, size))
+		return;
+	if (done == 1) {
+		memset(to, (uint8_t)cmd->byte, size);
+		return;
+	}
+	for (memcpy(to, &cmd->byte, done); done < size; done *= 2)
+		memcpy(to + done, to, min(done, size - done));
+}
+
 /* Counts the bytes on whatever link leads to @address, and returns whether that is PCIe. */
 static bool count_traffic(const struct piece *piece, uint64_t address, bool outward)
 {
@@ -72,8 +87,7 @@ static bool move(struct piece *piece, bool *crossed_pcie)
 		return false;
 	*crossed_pcie = count_traffic(piece, target, true);
 	if (cmd->header.opcode == MG_OP_FILL) {
-		if (cmd->fill.byte || !zero_sparsely(to, piece->size))
-			memset(to, (uint8_t)cmd->fill.byte, piece->size);
+		fill(to, piece->size, &cmd->fill);
 		return true;
 	}
 	if (cmd->header.opcode == MG_OP_COPY) {

@@ -54,11 +54,13 @@ static enum mg_trap_kind check(const struct mg_channel *channel, const struct mg
 {
 	const struct mg_cmd_header *header = &cmd->header;
 	const struct shape *shape = &shapes[header->opcode % MG_NR_OPCODES];
+	unsigned int known_flags =
+		MG_CMD_INTERNAL | (header->opcode == MG_OP_LAUNCH ? MG_CMD_LAUNCH_HINTS : 0);
 
 	if (header->size != size || header->checksum != mg_cmd_checksum(cmd, size))
 		return MG_TRAP_BAD_CHECKSUM;
 	if (header->opcode >= MG_NR_OPCODES || !shape->size || size < shape->size ||
-	    (size > shape->size && !shape->has_tail) || header->flags & ~MG_CMD_INTERNAL ||
+	    (size > shape->size && !shape->has_tail) || header->flags & ~known_flags ||
 	    header->stream >= MG_MAX_STREAMS || header->seqno != channel->seqno + 1)
 		return MG_TRAP_BAD_COMMAND;
 	return MG_TRAP_NONE;

@@ -112,6 +112,8 @@ struct mg_channel {
 	pthread_mutex_t print_lock;
 	uint64_t print_written;
 
+	struct mg_alias *aliases; /* under the lock of alias.c */
+
 	/* Under mg_firmware.ecc_lock. */
 	bool exported;
 	struct list_head vram; /* its mappings of this GPU's */
@@ -217,6 +219,11 @@ void mg_slow_down(int64_t worked_ns, uint32_t speed);
 
 /* admin.c */
 _Noreturn void mg_admin_run(void);
+
+/* alias.c */
+void mg_alias_change_locked(struct mg_stream *stream);
+bool mg_alias_find(struct mg_sm_memory *memory, uint64_t address, struct mg_sm_alias *range);
+void mg_aliases_free(struct mg_channel *channel);
 
 /* channel.c */
 int mg_channel_open(struct mg_channel *channel, uint64_t offset, uint64_t base, uint64_t size,

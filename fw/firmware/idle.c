@@ -46,13 +46,13 @@ void mg_engine_offer_locked(struct mg_engine *engine)
 
 static void watch_locked(struct mg_engine *engine, int64_t deadline)
 {
-	uint32_t offers = engine->offers;
+	uint32_t offers = engine->offers, wake = READ_ONCE(*engine->wake);
 
 	engine->spinning++;
 	mg_publish_sleep_locked();
 	pthread_mutex_unlock(&fw.lock);
-	while (READ_ONCE(engine->offers) == offers && !any_doorbell_rang() &&
-	       mg_now_ns() < deadline)
+	while (READ_ONCE(engine->offers) == offers && READ_ONCE(*engine->wake) == wake &&
+	       !any_doorbell_rang() && mg_now_ns() < deadline)
 		sched_yield();
 	pthread_mutex_lock(&fw.lock);
 	engine->spinning--;

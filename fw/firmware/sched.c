@@ -13,6 +13,8 @@
 #include "firmware.h"
 #include "uapi/scratch.h"
 
+/* Each step of priority earns a launch 16 times the share. None starves: one may wait for another. */
+#define URGENCY_SHIFT 4
 #define SLICE_FUEL 200000
 #define MAX_BATCH 1024u
 #define MAX_SPARE_BLOCKS 4
@@ -192,10 +194,18 @@ static bool can_place(const struct mg_stream *stream)
 	       find_sm(stream->channel, &launch->footprint) != NO_SM;
 }
 
+static unsigned int urgency_of(const struct mg_stream *stream)
+{
+	return MG_CMD_URGENCY(mg_first_job(stream)->cmd.header.flags);
+}
+
 static bool has_had_less(const struct mg_stream *one, const struct mg_stream *other)
 {
-	return one->channel == other->channel ? one->launch.used_ns < other->launch.used_ns :
-						one->channel->used_ns < other->channel->used_ns;
+	if (one->channel != other->channel)
+		return one->channel->used_ns < other->channel->used_ns;
+	return one->launch.used_ns == other->launch.used_ns ?
+		       urgency_of(one) > urgency_of(other) :
+		       one->launch.used_ns < other->launch.used_ns;
 }
 
 static struct mg_stream *pick_locked(void)
@@ -386,7 +396,7 @@ static bool end_slice_locked(struct slice *slice, int64_t used_ns)
 	bool all_spin;
 
 	channel->used_ns += used_ns;
-	launch->used_ns += used_ns;
+	launch->used_ns += used_ns >> URGENCY_SHIFT * urgency_of(stream);
 	WRITE_ONCE(channel->regs->busy_ns, channel->regs->busy_ns + used_ns);
 	launch->finished += slice->finished;
 	launch->spins = slice->result == MG_SM_SPINNING ? launch->spins + 1 : 0;

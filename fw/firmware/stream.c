@@ -146,6 +146,7 @@ static void (*const starters[MG_NR_OPCODES])(struct mg_stream *stream) = {
 	[MG_OP_FILL] = mg_copy_start_locked,
 	[MG_OP_TIMESTAMP] = timestamp_locked,
 	[MG_OP_WAIT] = wait_locked,
+	[MG_OP_ALIAS] = mg_alias_change_locked,
 	[MG_OP_MODULE_LOAD] = mg_load_start_locked,
 	[MG_OP_MODULE_DESCRIBE] = mg_module_describe_locked,
 	[MG_OP_MODULE_UNLOAD] = mg_module_unload_locked,

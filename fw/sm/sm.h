@@ -48,6 +48,11 @@ void mg_sm_kernel_free(struct mg_sm_kernel *kernel);
 /* In a page's byte: compiled code may touch the page without asking. Other bits are not ours. */
 #define MG_PAGE_DIRECT 0x1u
 
+/* @size bytes at @start, outside the address space, are those at @target. */
+struct mg_sm_alias {
+	uint64_t start, size, target;
+};
+
 /*
  * A client's address space, for the length of one slice. Device address A lies at
  * @window[A - @base]. Pages may become direct during a slice, but none stops being mapped.
@@ -65,6 +70,9 @@ struct mg_sm_memory {
 	void (*print)(struct mg_sm_memory *memory, const char *text, size_t size, bool is_error);
 	/* Changes once a page has stopped being direct. Until then, blocks remember @pages. */
 	uint64_t generation;
+	/* Finds the alias that holds an address. May be NULL. */
+	bool (*find_alias)(struct mg_sm_memory *memory, uint64_t address,
+			   struct mg_sm_alias *alias);
 };
 
 /* What all blocks of a launch share. It outlives them. */

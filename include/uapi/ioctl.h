@@ -73,6 +73,25 @@ struct mg_alloc {
 	__u32 pad;
 };
 
+/* The buffer starts with that many fence words, of salt 0. When its exporter goes, all are reached. */
+#define MG_EXPORT_FENCES 0x1u
+#define MG_NR_SHARED_FENCES 4096u
+
+/* Lets other address spaces import a buffer, until it is freed. */
+struct mg_export {
+	__u64 address; /* in: anywhere in it */
+	__u64 id; /* out */
+	__u64 offset; /* out: of @address within it */
+	__u32 flags;
+	__u32 pad;
+};
+
+/* Gives a buffer with the same pages, which last until both are freed. ESTALE if there is none. */
+struct mg_import {
+	__u64 id; /* in */
+	struct mg_alloc buffer; /* out */
+};
+
 struct mg_free {
 	__u64 address;
 };
@@ -114,6 +133,8 @@ struct mg_peer {
 /* nvidia-uvm for host memory; nvidiaN, once it has a channel, for VRAM */
 #define MG_IOCTL_ALLOC _IOWR(MG_IOCTL_TYPE, 0x11, struct mg_alloc)
 #define MG_IOCTL_FREE _IOW(MG_IOCTL_TYPE, 0x12, struct mg_free)
+#define MG_IOCTL_EXPORT _IOWR(MG_IOCTL_TYPE, 0x13, struct mg_export)
+#define MG_IOCTL_IMPORT _IOWR(MG_IOCTL_TYPE, 0x14, struct mg_import)
 /* nvidiaN */
 #define MG_IOCTL_CHANNEL_CREATE _IOWR(MG_IOCTL_TYPE, 0x20, struct mg_channel_create)
 #define MG_IOCTL_CHANNEL_DESTROY _IO(MG_IOCTL_TYPE, 0x21) /* frees its VRAM too */

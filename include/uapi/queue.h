@@ -29,7 +29,8 @@
 	X(MODULE_LOAD, module_load, 0)         \
 	X(MODULE_DESCRIBE, module_describe, 0) \
 	X(MODULE_UNLOAD, module_unload, 0)     \
-	X(KERNEL_LOAD, kernel_load, 0)
+	X(KERNEL_LOAD, kernel_load, 0)         \
+	X(ALIAS, alias, 0)
 
 #define MG_OPCODE_ID(opcode, body, has_tail) MG_OP_##opcode,
 enum mg_opcode {
@@ -86,7 +87,7 @@ struct mg_cmd_write {
 struct mg_cmd_fill {
 	__u64 to, size;
 	__u32 byte;
-	__u32 pad;
+	__u32 more_bytes; /* 1 or 3 if the pattern has that many more of @byte, lowest first */
 };
 
 /* Stores the device's clock, 8 bytes of nanoseconds. */
@@ -100,6 +101,15 @@ struct mg_cmd_wait {
 	__u64 seqno;
 	__u32 salt; /* of the fence's channel: a damaged word releases nothing */
 	__u32 pad;
+};
+
+#define MG_ALIAS_ALIGN 4096u
+
+/* Kernels may use @size bytes at @start, outside the address space, for those at @target. */
+struct mg_cmd_alias {
+	__u64 start;
+	__u64 size; /* 0 ends the alias */
+	__u64 target;
 };
 
 /* A load that fails says so here and leaves the channel working. */

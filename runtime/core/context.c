@@ -16,10 +16,12 @@ static bool is_active(const struct mg_context *context)
 
 static void init_state(struct mg_context *context)
 {
-	const struct mg_handle own = { .kind = MG_HANDLE_STREAM, .context = context };
-
-	context->default_stream = (struct mg_stream){ own, MG_DEFAULT_LANE, 0 };
-	context->load_stream = (struct mg_stream){ own, MG_LOAD_LANE, MG_STREAM_NON_BLOCKING };
+	mg_stream_init(&context->default_stream, context, MG_DEFAULT_LANE, 0);
+	mg_stream_init(&context->load_stream, context, MG_LOAD_LANE, MG_STREAM_NON_BLOCKING);
+	context->cache = MG_PREFER_NONE;
+	context->gates = NULL;
+	context->enabled_peers = 0;
+	context->lent_peers = 0;
 	context->stack_size = DEFAULT_STACK_SIZE;
 	context->written = 0;
 	context->seqno = 0;
@@ -74,6 +76,7 @@ static enum mg_error activate_locked(struct mg_context *context)
 	}
 	init_state(context);
 	smp_store_release(&mg_runtime.active, mg_runtime.active | BIT(context->device));
+	mg_registered_announce(context);
 	return MG_SUCCESS;
 }
 
@@ -104,6 +107,16 @@ enum mg_error mg_context_current(struct mg_context **context)
 	return mg_context_activate(*context);
 }
 
+enum mg_error mg_context_of(int device, struct mg_context **context)
+{
+	enum mg_error error = mg_check_device(device) ?: mg_enter();
+
+	if (error)
+		return error;
+	*context = &mg_runtime.contexts[device];
+	return mg_context_activate(*context);
+}
+
 static enum mg_error set_peer_locked(struct mg_context *context, int device,
 				     enum mg_peer_access access)
 {
@@ -121,29 +134,42 @@ static void end_locked(struct mg_context *context)
 
 	smp_store_release(&mg_runtime.active, mg_runtime.active & ~BIT(context->device));
 	mg_handles_destroy(context);
+	if (mg_sticky_error())
+		mg_calls_drain();
+	mg_imports_forget(context);
+	mg_graph_memory_forget(context);
+	mg_pools_forget(context);
 	mg_lender_forget(&context->stagers);
 	mg_lender_forget(&context->stamps);
 	mg_memory_free_all(context);
 	mg_dev_ioctl(context->file, MG_IOCTL_CHANNEL_DESTROY, NULL);
 	mg_dev_close(context->file);
-	mg_for_each_active(peer)
+	mg_for_each_active(peer) {
+		peer->enabled_peers &= ~BIT(context->device);
+		peer->lent_peers &= ~BIT(context->device);
 		if (peer->peers[context->device] == MG_PEER_FULL)
 			set_peer_locked(peer, context->device, MG_PEER_COPY);
+	}
+	WRITE_ONCE(context->resets, context->resets + 1);
 	memset(context->page, 0, offsetof(struct mg_channel_page, print));
 }
 
 /* It lets go of the GPU even after a sticky error, which stays. */
 enum mg_error mg_device_reset(void)
 {
-	enum mg_error error = mg_start();
+	enum mg_error error = mg_in_callback ? MG_ERROR_NOT_PERMITTED : mg_start();
 	struct mg_context *context;
 
 	if (error)
 		return error;
 	context = &mg_runtime.contexts[mg_current_device];
 	/* Other devices may be waiting on its fences, or using its memory. */
-	if (is_active(context))
+	if (is_active(context)) {
+		mg_captures_forget(context);
 		mg_wait_for_all();
+		mg_calls_drain();
+		mg_registered_forget(context);
+	}
 	pthread_mutex_lock(&mg_runtime.context_lock);
 	if (is_active(context))
 		end_locked(context);
@@ -165,6 +191,21 @@ enum mg_error mg_context_reach(struct mg_context *context, int device)
 	return error;
 }
 
+enum mg_error mg_context_lend(int owner, int borrower)
+{
+	struct mg_context *context;
+	enum mg_error error = mg_context_of(borrower, &context);
+
+	if (error || owner == borrower)
+		return error;
+	pthread_mutex_lock(&mg_runtime.context_lock);
+	if (context->peers[owner] != MG_PEER_FULL)
+		error = set_peer_locked(context, owner, MG_PEER_FULL);
+	context->lent_peers |= BIT(owner);
+	pthread_mutex_unlock(&mg_runtime.context_lock);
+	return error;
+}
+
 static enum mg_error switch_peer(int device, bool enable)
 {
 	struct mg_context *context;
@@ -178,9 +219,12 @@ static enum mg_error switch_peer(int device, bool enable)
 		return enable ? MG_ERROR_PEER_UNSUPPORTED : MG_ERROR_PEER_NOT_ENABLED;
 	error = enable ? MG_SUCCESS : mg_context_wait(context);
 	pthread_mutex_lock(&mg_runtime.context_lock);
-	if (!error && enable == (context->peers[device] == MG_PEER_FULL))
+	if (!error && enable == !!(context->enabled_peers & BIT(device)))
 		error = enable ? MG_ERROR_PEER_ALREADY_ENABLED : MG_ERROR_PEER_NOT_ENABLED;
-	error = error ?: set_peer_locked(context, device, enable ? MG_PEER_FULL : MG_PEER_COPY);
+	if (!error && !(context->lent_peers & BIT(device)))
+		error = set_peer_locked(context, device, enable ? MG_PEER_FULL : MG_PEER_COPY);
+	if (!error)
+		context->enabled_peers ^= BIT(device);
 	pthread_mutex_unlock(&mg_runtime.context_lock);
 	return error;
 }

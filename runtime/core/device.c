@@ -4,7 +4,7 @@
 
 #define STACK_UNIT 16
 
-static enum mg_error check_device(int device)
+enum mg_error mg_check_device(int device)
 {
 	return mg_start()					     ?:
 		       device >= 0 && device < mg_runtime.nr_devices ? MG_SUCCESS :
@@ -29,7 +29,7 @@ enum mg_error mg_device_count(int *count)
 
 enum mg_error mg_device_get_info(int device, struct mg_device_info *info)
 {
-	enum mg_error error = info ? check_device(device) : MG_ERROR_INVALID_VALUE;
+	enum mg_error error = info ? mg_check_device(device) : MG_ERROR_INVALID_VALUE;
 	const struct mg_context *context;
 	struct mg_gpu_status status;
 
@@ -59,7 +59,7 @@ enum mg_error mg_device_get_info(int device, struct mg_device_info *info)
 
 enum mg_error mg_device_set(int device)
 {
-	enum mg_error error = check_device(device);
+	enum mg_error error = mg_check_device(device);
 	struct mg_context *context;
 
 	if (error)
@@ -81,7 +81,29 @@ enum mg_error mg_device_synchronize(void)
 	struct mg_context *context;
 	enum mg_error error = mg_context_current(&context);
 
-	return error ?: mg_context_wait(context);
+	error = error ?: mg_capture_refuse_unsafe(context);
+	return mg_synchronized(error ?: mg_context_wait(context));
+}
+
+enum mg_error mg_device_get_cache(enum mg_cache_preference *preference)
+{
+	struct mg_context *context;
+	enum mg_error error = preference ? mg_context_current(&context) : MG_ERROR_INVALID_VALUE;
+
+	if (!error)
+		*preference = READ_ONCE(context->cache);
+	return error;
+}
+
+enum mg_error mg_device_set_cache(enum mg_cache_preference preference)
+{
+	struct mg_context *context;
+	enum mg_error error = preference <= MG_PREFER_EQUAL ? mg_context_current(&context) :
+							      MG_ERROR_INVALID_VALUE;
+
+	if (!error)
+		WRITE_ONCE(context->cache, preference);
+	return error;
 }
 
 enum mg_error mg_device_get_limit(enum mg_limit limit, size_t *value)

@@ -79,6 +79,9 @@ enum mg_error mg_ioctl(struct mg_dev *file, unsigned long command, void *argumen
 		return mg_refuse(MG_ERROR_DEVICE_UNAVAILABLE,
 				 "%d processes are using the GPU, which is the limit",
 				 MG_MAX_CHANNELS);
+	case -ESTALE:
+		return mg_refuse(MG_ERROR_INVALID_HANDLE,
+				 "the exporter has freed it, or has ended, or is on another node");
 	case -ENOLINK:
 		return MG_ERROR_SYSTEM_NOT_READY;
 	case -ENODEV:

@@ -5,27 +5,23 @@
 /* Past this many, recording waits for one that was given up to fall out of use. */
 #define MAX_STAMPS (1u << 20)
 
-struct mg_event {
-	struct mg_handle handle;
-	unsigned int flags;
-	/* Under the context's lock. */
-	struct mg_point point;
-	struct mg_loan *stamp;
-};
-
 static void destroy_event(struct mg_handle *handle)
 {
 	struct mg_event *event = container_of(handle, struct mg_event, handle);
 
 	if (event->stamp)
 		mg_loan_return(handle->context, &handle->context->stamps, event->stamp);
+	if (event->shared)
+		mg_call_after(&event->point, mg_shared_event_free, event->shared);
+	free(event->after.nodes);
 	free(event);
 }
 
 enum mg_error mg_event_create(struct mg_event **result, unsigned int flags)
 {
 	struct mg_context *context;
-	enum mg_error error = result && !(flags & ~MG_EVENT_NO_TIMING) ?
+	bool is_shared = flags == (MG_EVENT_NO_TIMING | MG_EVENT_INTERPROCESS);
+	enum mg_error error = result && (is_shared || !(flags & ~MG_EVENT_NO_TIMING)) ?
 				      mg_context_current(&context) :
 				      MG_ERROR_INVALID_VALUE;
 	struct mg_event *event;
@@ -38,8 +34,12 @@ enum mg_error mg_event_create(struct mg_event **result, unsigned int flags)
 		return MG_ERROR_OUT_OF_MEMORY;
 	}
 	event->flags = flags;
-	*result = event;
-	return MG_SUCCESS;
+	error = is_shared ? mg_shared_event_create(&event->shared) : MG_SUCCESS;
+	if (error)
+		mg_event_destroy(event);
+	else
+		*result = event;
+	return error;
 }
 
 enum mg_error mg_event_destroy(struct mg_event *event)
@@ -68,21 +68,20 @@ static enum mg_error queue_stamp(struct mg_stream *stream, struct mg_loan **stam
 	return error;
 }
 
-enum mg_error mg_event_record(struct mg_event *event, struct mg_stream *stream)
+static enum mg_error record(struct mg_stream *stream, struct mg_event *event)
 {
-	enum mg_error error = mg_handle_check(event, MG_HANDLE_EVENT) ?: mg_stream_resolve(&stream);
+	struct mg_context *context = event->handle.context;
 	struct mg_loan *stamp = NULL, *old;
 	struct mg_point point = { 0 };
-	struct mg_context *context;
+	enum mg_error error =
+		event->shared ? mg_shared_event_record(event->shared, stream) : MG_SUCCESS;
 
 	if (error)
 		return error;
-	context = event->handle.context;
-	if (stream->handle.context != context)
-		return mg_refuse(MG_ERROR_INVALID_HANDLE,
-				 "the event and the stream belong to different devices");
 	error = event->flags & MG_EVENT_NO_TIMING ? mg_queue_tail(stream, &point) :
 						    queue_stamp(stream, &stamp, &point);
+	WRITE_ONCE(event->capture_id, 0);
+	WRITE_ONCE(event->is_recorded, true);
 	pthread_mutex_lock(&context->lock);
 	old = event->stamp;
 	event->stamp = stamp;
@@ -93,40 +92,81 @@ enum mg_error mg_event_record(struct mg_event *event, struct mg_stream *stream)
 	return error;
 }
 
-static enum mg_error find_point(struct mg_event *event, struct mg_point *point)
+enum mg_error mg_event_run_record(struct mg_stream *stream, struct mg_event *event)
 {
-	enum mg_error error = mg_handle_check(event, MG_HANDLE_EVENT);
+	return mg_handle_check(event, MG_HANDLE_EVENT) ?: record(stream, event);
+}
+
+enum mg_error mg_event_record(struct mg_event *event, struct mg_stream *stream)
+{
+	enum mg_error error = mg_handle_check(event, MG_HANDLE_EVENT) ?: mg_stream_resolve(&stream);
 
 	if (error)
 		return error;
+	if (stream->handle.context != event->handle.context)
+		return mg_refuse(MG_ERROR_INVALID_HANDLE,
+				 "the event and the stream belong to different devices");
+	return mg_capture_take_record(stream, event, &error) ? error : record(stream, event);
+}
+
+static struct mg_point point_of(struct mg_event *event)
+{
+	struct mg_point point;
+
 	pthread_mutex_lock(&event->handle.context->lock);
-	*point = event->point;
+	point = event->point;
 	pthread_mutex_unlock(&event->handle.context->lock);
-	return MG_SUCCESS;
+	return point;
+}
+
+static enum mg_error check_real(struct mg_event *event)
+{
+	return mg_handle_check(event, MG_HANDLE_EVENT) ?: mg_capture_refuse_event(event);
+}
+
+static enum mg_error await(struct mg_event *event, bool only_look)
+{
+	enum mg_error error = check_real(event) ?: mg_capture_refuse_unsafe(NULL);
+	struct mg_point point;
+
+	if (error)
+		return error;
+	if (event->shared)
+		return mg_shared_event_wait(event->shared, only_look);
+	point = point_of(event);
+	return only_look ? mg_point_query(&point) : mg_point_wait(&point);
 }
 
 enum mg_error mg_event_query(struct mg_event *event)
 {
-	struct mg_point point;
-	enum mg_error error = find_point(event, &point);
-
-	return error ?: mg_point_query(&point);
+	return await(event, true);
 }
 
 enum mg_error mg_event_synchronize(struct mg_event *event)
 {
-	struct mg_point point;
-	enum mg_error error = find_point(event, &point);
+	return mg_synchronized(await(event, false));
+}
 
-	return error ?: mg_point_wait(&point);
+static enum mg_error queue_wait(struct mg_stream *stream, struct mg_event *event)
+{
+	struct mg_point point = point_of(event);
+
+	return event->shared ? mg_shared_event_queue_wait(event->shared, stream) :
+			       mg_queue_wait(stream, &point);
+}
+
+enum mg_error mg_event_run_wait(struct mg_stream *stream, struct mg_event *event)
+{
+	return mg_handle_check(event, MG_HANDLE_EVENT) ?: queue_wait(stream, event);
 }
 
 enum mg_error mg_stream_wait_event(struct mg_stream *stream, struct mg_event *event)
 {
-	struct mg_point point;
-	enum mg_error error = find_point(event, &point) ?: mg_stream_resolve(&stream);
+	enum mg_error error = mg_handle_check(event, MG_HANDLE_EVENT) ?: mg_stream_resolve(&stream);
 
-	return error ?: mg_queue_wait(stream, &point);
+	if (error || mg_capture_take_wait(stream, event, &error))
+		return error;
+	return queue_wait(stream, event);
 }
 
 static enum mg_error read_stamps_locked(float *ms, const struct mg_event *start,
@@ -144,8 +184,7 @@ static enum mg_error read_stamps_locked(float *ms, const struct mg_event *start,
 
 enum mg_error mg_event_elapsed_ms(float *ms, struct mg_event *start, struct mg_event *end)
 {
-	enum mg_error error =
-		mg_handle_check(start, MG_HANDLE_EVENT) ?: mg_handle_check(end, MG_HANDLE_EVENT);
+	enum mg_error error = check_real(start) ?: check_real(end);
 
 	if (error || !ms)
 		return error ?: MG_ERROR_INVALID_VALUE;

@@ -21,7 +21,8 @@ bool mg_handle_add(struct mg_handle *handle, enum mg_handle_kind kind, struct mg
 	pthread_mutex_lock(&lock);
 	added = tsearch(handle, &tree, compare);
 	/* Newest first, so a kernel goes before its module. */
-	if (added)
+	INIT_LIST_HEAD(&handle->node);
+	if (added && context)
 		list_add(&handle->node, &context->handles);
 	pthread_mutex_unlock(&lock);
 	return added;

@@ -3,6 +3,7 @@
 #include "runtime.h"
 
 #define PORTABLE_CLUSTER_BLOCKS 8u
+#define LAUNCH_FLAGS (MG_LAUNCH_COOPERATIVE | MG_LAUNCH_PRIORITY | MG_LAUNCH_CARVEOUT)
 
 static uint32_t max_threads(const struct mg_kernel *kernel)
 {
@@ -66,6 +67,56 @@ enum mg_error mg_kernel_blocks_per_sm(struct mg_kernel *kernel, unsigned int thr
 				   kernel->desc->shared_size + dynamic_shared);
 	*blocks = mg_blocks_that_fit(&sm, &block);
 	return MG_SUCCESS;
+}
+
+enum mg_error mg_kernel_spare_shared(struct mg_kernel *kernel, unsigned int threads,
+				     unsigned int blocks, size_t *dynamic_shared)
+{
+	int fitting = 0;
+	enum mg_error error = mg_kernel_blocks_per_sm(kernel, threads, 0, &fitting);
+	size_t too_much;
+
+	if (error || !dynamic_shared || !blocks || blocks > (unsigned int)fitting)
+		return error ?: MG_ERROR_INVALID_VALUE;
+	too_much = READ_ONCE(kernel->max_dynamic_shared) + 1;
+	for (*dynamic_shared = 0; !error && *dynamic_shared + 1 < too_much;) {
+		size_t middle = (*dynamic_shared + too_much) / 2;
+
+		error = mg_kernel_blocks_per_sm(kernel, threads, middle, &fitting);
+		*((unsigned int)fitting >= blocks ? dynamic_shared : &too_much) = middle;
+	}
+	return error;
+}
+
+enum mg_error mg_kernel_set_cache(struct mg_kernel *kernel, enum mg_cache_preference preference)
+{
+	enum mg_error error = preference <= MG_PREFER_EQUAL ?
+				      mg_handle_check(kernel, MG_HANDLE_KERNEL) :
+				      MG_ERROR_INVALID_VALUE;
+
+	if (!error)
+		WRITE_ONCE(kernel->cache, preference);
+	return error;
+}
+
+enum mg_error mg_kernel_get_carveout(struct mg_kernel *kernel, int *percent)
+{
+	enum mg_error error =
+		percent ? mg_handle_check(kernel, MG_HANDLE_KERNEL) : MG_ERROR_INVALID_VALUE;
+
+	if (!error)
+		*percent = READ_ONCE(kernel->carveout) - 1;
+	return error;
+}
+
+enum mg_error mg_kernel_set_carveout(struct mg_kernel *kernel, int percent)
+{
+	enum mg_error error = mg_is_carveout(percent) ? mg_handle_check(kernel, MG_HANDLE_KERNEL) :
+							MG_ERROR_INVALID_VALUE;
+
+	if (!error)
+		WRITE_ONCE(kernel->carveout, percent + 1);
+	return error;
 }
 
 static enum mg_error check_shape(const struct mg_kernel *kernel, const struct mg_cmd_launch *launch,
@@ -145,9 +196,11 @@ static enum mg_error apply_options(struct mg_kernel *kernel, struct mg_cmd_launc
 				   struct mg_launch_options options)
 {
 	bool uses_heap = kernel->desc->flags & MG_KERNEL_USES_HEAP;
-	enum mg_error error = options.flags & ~MG_LAUNCH_COOPERATIVE ?
-				      MG_ERROR_INVALID_VALUE :
-				      choose_cluster(kernel, launch, options.cluster);
+	enum mg_error error =
+		options.flags & ~LAUNCH_FLAGS || (options.flags & MG_LAUNCH_CARVEOUT &&
+						  !mg_is_carveout(options.carveout)) ?
+			MG_ERROR_INVALID_VALUE :
+			choose_cluster(kernel, launch, options.cluster);
 
 	if (!error && options.flags & MG_LAUNCH_COOPERATIVE) {
 		launch->flags = MG_CMD_COOPERATIVE;
@@ -158,25 +211,67 @@ static enum mg_error apply_options(struct mg_kernel *kernel, struct mg_cmd_launc
 	return mg_scratch_prepare(kernel->handle.context, uses_heap, &launch->scratch);
 }
 
-static enum mg_error queue_launch(const struct mg_kernel *kernel,
-				  const struct mg_cmd_launch *launch, struct mg_stream *stream,
-				  void **args)
+static enum mg_error prepare(const struct mg_kernel_work *work, struct mg_cmd_launch *launch)
 {
-	const struct mg_kernel_desc *desc = kernel->desc;
-	const struct mg_param_desc *params =
-		mg_desc_params(kernel->module->desc) + desc->first_param;
-	uint8_t *packed = stream->handle.context->draft.bytes + MG_CMD_SIZE(launch);
+	struct mg_kernel *kernel = work->kernel;
+	enum mg_error error;
 
-	for (uint32_t i = 0; i < desc->nr_params; i++)
-		if (!args || !args[i])
-			return mg_refuse(MG_ERROR_INVALID_VALUE,
-					 "argument %u of the kernel's %u is missing", i + 1,
-					 desc->nr_params);
-	mg_queue_begin(stream, MG_OP_LAUNCH, MG_CMD_SIZE(launch) + desc->arg_size)->launch =
-		*launch;
+	*launch = (struct mg_cmd_launch){
+		.segment = (uintptr_t)kernel->module->segment,
+		.grid = { work->grid.x, work->grid.y, work->grid.z },
+		.block = { work->block.x, work->block.y, work->block.z },
+		.dynamic_shared = work->dynamic_shared,
+		.stack_size = READ_ONCE(kernel->handle.context->stack_size),
+	};
+	error = check_shape(kernel, launch, work->dynamic_shared) ?:
+			apply_options(kernel, launch, work->options);
+	for (uint32_t i = 0; !error && i < kernel->desc->nr_params; i++)
+		if (!work->args || !work->args[i])
+			error = mg_refuse(MG_ERROR_INVALID_VALUE,
+					  "argument %u of the kernel's %u is missing", i + 1,
+					  kernel->desc->nr_params);
+	return error ?: mg_kernel_compile(kernel, launch->block, &launch->kernel);
+}
+
+enum mg_error mg_launch_check(const struct mg_kernel_work *work)
+{
+	struct mg_cmd_launch launch;
+
+	return mg_handle_check(work->kernel, MG_HANDLE_KERNEL) ?: prepare(work, &launch);
+}
+
+static uint16_t hints_for(const struct mg_kernel_work *work, const struct mg_stream *stream)
+{
+	const struct mg_launch_options *options = &work->options;
+	int priority = options->flags & MG_LAUNCH_PRIORITY ? mg_clamp_priority(options->priority) :
+							     READ_ONCE(stream->options.priority);
+	int carveout = options->flags & MG_LAUNCH_CARVEOUT ? options->carveout :
+							     READ_ONCE(work->kernel->carveout) - 1;
+	unsigned int cache =
+		READ_ONCE(work->kernel->cache) ?: READ_ONCE(stream->handle.context->cache);
+
+	return MG_CMD_HINTS(-priority, cache, carveout);
+}
+
+/* The caller has checked the kernel's handle, and that it is of the stream's device. */
+enum mg_error mg_launch_run(struct mg_stream *stream, const struct mg_kernel_work *work)
+{
+	const struct mg_kernel_desc *desc = work->kernel->desc;
+	const struct mg_param_desc *params =
+		mg_desc_params(work->kernel->module->desc) + desc->first_param;
+	uint8_t *packed = stream->handle.context->draft.bytes + MG_CMD_SIZE(launch);
+	struct mg_cmd_launch launch;
+	enum mg_error error = prepare(work, &launch);
+	struct mg_cmd *cmd;
+
+	if (error)
+		return error;
+	cmd = mg_queue_begin(stream, MG_OP_LAUNCH, MG_CMD_SIZE(launch) + desc->arg_size);
+	cmd->header.flags = hints_for(work, stream);
+	cmd->launch = launch;
 	memset(packed, 0, desc->arg_size);
 	for (uint32_t i = 0; i < desc->nr_params; i++)
-		memcpy(packed + params[i].offset, args[i], params[i].size);
+		memcpy(packed + params[i].offset, work->args[i], params[i].size);
 	return mg_queue_end(stream, NULL);
 }
 
@@ -186,10 +281,10 @@ enum mg_error mg_launch_with(struct mg_kernel *kernel, struct mg_dim3 grid, stru
 {
 	enum mg_error error =
 		mg_handle_check(kernel, MG_HANDLE_KERNEL) ?: mg_stream_resolve(&stream);
-	struct mg_cmd_launch launch = {
-		.grid = { grid.x, grid.y, grid.z },
-		.block = { block.x, block.y, block.z },
-		.dynamic_shared = dynamic_shared,
+	struct mg_work work = {
+		.kind = MG_WORK_KERNEL,
+		.launch = { kernel, grid, block, dynamic_shared, args,
+			    options ? *options : (struct mg_launch_options){ 0 } },
 	};
 
 	if (error)
@@ -197,14 +292,7 @@ enum mg_error mg_launch_with(struct mg_kernel *kernel, struct mg_dim3 grid, stru
 	if (stream->handle.context != kernel->handle.context)
 		return mg_refuse(MG_ERROR_INVALID_HANDLE,
 				 "the kernel was loaded on another device than the stream's");
-	launch.segment = (uintptr_t)kernel->module->segment;
-	launch.stack_size = READ_ONCE(kernel->handle.context->stack_size);
-	error = check_shape(kernel, &launch, dynamic_shared);
-	error = error ?:
-			apply_options(kernel, &launch,
-				      options ? *options : (struct mg_launch_options){ 0 });
-	error = error ?: mg_kernel_compile(kernel, launch.block, &launch.kernel);
-	return error ?: queue_launch(kernel, &launch, stream, args);
+	return mg_captured(stream, &work, &error) ? error : mg_launch_run(stream, &work.launch);
 }
 
 enum mg_error mg_launch(struct mg_kernel *kernel, struct mg_dim3 grid, struct mg_dim3 block,

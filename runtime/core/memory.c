@@ -24,7 +24,10 @@ struct slab {
 struct allocation {
 	struct list_head node;
 	struct mg_pointer_info info;
-	struct slab *slab;
+	struct slab *slab; /* NULL if it has a keeper */
+	struct mg_keeper *keeper;
+	void *notes;
+	unsigned int host_flags;
 	bool is_users;
 };
 
@@ -32,6 +35,7 @@ static struct {
 	pthread_mutex_t lock;
 	void *tree;
 	struct list_head all;
+	bool has_foreign; /* there has been one outside the address space */
 	struct list_head classes[HOST_POOL + 1][NR_CLASSES];
 } heap = { .lock = PTHREAD_MUTEX_INITIALIZER, .all = LIST_HEAD_INIT(heap.all) };
 
@@ -121,11 +125,16 @@ static void *take_piece_locked(struct slab *slab)
 static void free_locked(struct allocation *allocation)
 {
 	struct slab *slab = allocation->slab;
-	size_t piece = ((uint8_t *)allocation->info.base - slab->base) / slab->piece_size;
+	uint8_t *base = allocation->info.base;
+	size_t piece;
 
 	tdelete(&allocation->info, &heap.tree, compare);
 	list_del(&allocation->node);
+	free(allocation->notes);
 	free(allocation);
+	if (!slab)
+		return;
+	piece = (base - slab->base) / slab->piece_size;
 	slab->taken[piece / 64] &= ~BIT(piece % 64);
 	list_del(&slab->node);
 	if (--slab->used) {
@@ -172,6 +181,44 @@ enum mg_error mg_memory_alloc(struct mg_context *context, enum mg_memory_kind ki
 	return error;
 }
 
+enum mg_error mg_memory_adopt(const struct mg_pointer_info *info, struct mg_keeper *keeper)
+{
+	struct allocation *allocation = malloc(sizeof(*allocation));
+	void **entry;
+	bool is_added;
+
+	if (!allocation)
+		return MG_ERROR_OUT_OF_MEMORY;
+	*allocation = (struct allocation){ .info = *info,
+					   .keeper = keeper,
+					   .host_flags = keeper ? keeper->host_flags : 0 };
+	if (!mg_pages_contain(info->base))
+		WRITE_ONCE(heap.has_foreign, true);
+	pthread_mutex_lock(&heap.lock);
+	entry = tsearch(&allocation->info, &heap.tree, compare);
+	is_added = entry && *entry == &allocation->info;
+	if (is_added)
+		list_add(&allocation->node, &heap.all);
+	pthread_mutex_unlock(&heap.lock);
+	if (is_added)
+		return MG_SUCCESS;
+	free(allocation);
+	return entry ? MG_ERROR_INVALID_VALUE : MG_ERROR_OUT_OF_MEMORY;
+}
+
+void *mg_memory_notes(const void *pointer, size_t size)
+{
+	struct allocation *allocation;
+	void *notes = NULL;
+
+	pthread_mutex_lock(&heap.lock);
+	allocation = find_locked(pointer);
+	if (allocation)
+		notes = allocation->notes = allocation->notes ?: calloc(1, size);
+	pthread_mutex_unlock(&heap.lock);
+	return notes;
+}
+
 void mg_memory_free(void *memory)
 {
 	struct allocation *allocation;
@@ -189,32 +236,36 @@ void mg_memory_free_all(struct mg_context *context)
 
 	pthread_mutex_lock(&heap.lock);
 	list_for_each_entry_safe(allocation, next, &heap.all, node)
-		if (allocation->info.device == context->device)
+		if (allocation->info.device == context->device &&
+		    (allocation->slab || allocation->info.kind == MG_MEMORY_DEVICE))
 			free_locked(allocation);
 	pthread_mutex_unlock(&heap.lock);
 }
 
-/* Returns whether a user may free it. */
-static bool describe(const void *pointer, struct mg_pointer_info *info)
+/* A copy of the allocation that holds that byte. */
+static struct allocation describe(const void *pointer)
 {
+	struct allocation found = { .info = { .kind = MG_MEMORY_PAGEABLE, .device = -1 } };
 	const struct allocation *allocation;
-	bool is_users;
 
-	*info = (struct mg_pointer_info){ .kind = MG_MEMORY_PAGEABLE, .device = -1 };
-	if (!mg_pages_contain(pointer))
-		return false;
+	if (!mg_pages_contain(pointer) && !READ_ONCE(heap.has_foreign))
+		return found;
 	pthread_mutex_lock(&heap.lock);
 	allocation = find_locked(pointer);
 	if (allocation)
-		*info = allocation->info;
-	is_users = allocation && allocation->is_users;
+		found = *allocation;
 	pthread_mutex_unlock(&heap.lock);
-	return is_users;
+	return found;
 }
 
 void mg_memory_find(const void *pointer, struct mg_pointer_info *info)
 {
-	describe(pointer, info);
+	*info = describe(pointer).info;
+}
+
+struct mg_keeper *mg_memory_keeper(const void *pointer)
+{
+	return describe(pointer).keeper;
 }
 
 enum mg_error mg_pointer_get_info(const void *pointer, struct mg_pointer_info *info)
@@ -222,11 +273,23 @@ enum mg_error mg_pointer_get_info(const void *pointer, struct mg_pointer_info *i
 	enum mg_error error = info ? mg_start() : MG_ERROR_INVALID_VALUE;
 
 	if (!error)
-		describe(pointer, info);
+		mg_memory_find(pointer, info);
 	return error;
 }
 
-static enum mg_error user_alloc(void **pointer, size_t size, enum mg_memory_kind kind)
+enum mg_error mg_host_get_flags(const void *pointer, unsigned int *flags)
+{
+	enum mg_error error = flags ? mg_enter() : MG_ERROR_INVALID_VALUE;
+	struct allocation found = describe(pointer);
+
+	if (error || found.info.kind != MG_MEMORY_PINNED)
+		return error ?: mg_refuse(MG_ERROR_INVALID_VALUE, "%p is not pinned", pointer);
+	*flags = found.host_flags | MG_HOST_MAPPED;
+	return MG_SUCCESS;
+}
+
+static enum mg_error user_alloc(void **pointer, size_t size, enum mg_memory_kind kind,
+				unsigned int host_flags)
 {
 	struct mg_context *context;
 	enum mg_error error;
@@ -234,49 +297,97 @@ static enum mg_error user_alloc(void **pointer, size_t size, enum mg_memory_kind
 	if (!pointer)
 		return MG_ERROR_INVALID_VALUE;
 	*pointer = NULL;
-	error = mg_context_current(&context);
+	error = mg_context_current(&context) ?: mg_capture_refuse_unsafe(NULL);
 	if (error || !size)
 		return error;
 	pthread_mutex_lock(&heap.lock);
 	error = alloc_locked(context, kind, size, true, pointer);
+	if (!error)
+		list_first_entry(&heap.all, struct allocation, node)->host_flags = host_flags;
 	pthread_mutex_unlock(&heap.lock);
 	return error;
 }
 
 enum mg_error mg_malloc(void **pointer, size_t size)
 {
-	return user_alloc(pointer, size, MG_MEMORY_DEVICE);
+	return user_alloc(pointer, size, MG_MEMORY_DEVICE, 0);
 }
 
 enum mg_error mg_malloc_managed(void **pointer, size_t size)
 {
-	return user_alloc(pointer, size, MG_MEMORY_MANAGED);
+	return user_alloc(pointer, size, MG_MEMORY_MANAGED, 0);
+}
+
+enum mg_error mg_host_alloc(void **pointer, size_t size, unsigned int flags)
+{
+	if (flags & ~(MG_HOST_PORTABLE | MG_HOST_MAPPED | MG_HOST_WRITE_COMBINED))
+		return MG_ERROR_INVALID_VALUE;
+	return user_alloc(pointer, size, MG_MEMORY_PINNED, flags);
 }
 
 enum mg_error mg_malloc_host(void **pointer, size_t size)
 {
-	return user_alloc(pointer, size, MG_MEMORY_PINNED);
+	return mg_host_alloc(pointer, size, 0);
+}
+
+static enum mg_error check_free(const void *pointer, bool is_pinned, struct allocation *found)
+{
+	*found = describe(pointer);
+	if (found->info.base == pointer &&
+	    (found->keeper ?
+		     found->keeper->release && !is_pinned :
+		     found->is_users && is_pinned == (found->info.kind == MG_MEMORY_PINNED)))
+		return MG_SUCCESS;
+	return mg_refuse(MG_ERROR_INVALID_VALUE, "%p is not the start of such an allocation",
+			 pointer);
 }
 
 static enum mg_error user_free(void *pointer, bool is_pinned)
 {
 	struct mg_context *context;
-	struct mg_pointer_info info;
+	struct allocation found;
 	enum mg_error error = pointer ? mg_enter() : mg_context_current(&context);
 
+	error = error ?: mg_capture_refuse_unsafe(NULL);
 	if (error || !pointer)
 		return error;
-	if (!describe(pointer, &info) || info.base != pointer ||
-	    is_pinned != (info.kind == MG_MEMORY_PINNED))
-		return mg_refuse(MG_ERROR_INVALID_VALUE,
-				 "%p is not the start of such an allocation", pointer);
+	error = check_free(pointer, is_pinned, &found);
 	mg_for_each_active(context)
-		if (info.kind != MG_MEMORY_DEVICE || context->device == info.device ||
-		    READ_ONCE(context->peers[info.device]))
+		if (found.info.kind != MG_MEMORY_DEVICE || context->device == found.info.device ||
+		    READ_ONCE(context->peers[found.info.device]))
 			error = error ?: mg_context_wait(context);
-	if (!error)
-		mg_memory_free(pointer);
-	return error;
+	if (error)
+		return error;
+	if (found.keeper)
+		return found.keeper->release(found.keeper, &(struct mg_point){ 0 });
+	mg_memory_free(pointer);
+	return MG_SUCCESS;
+}
+
+void mg_memory_free_when_due(void *pointer, enum mg_error status)
+{
+	mg_memory_free(pointer);
+}
+
+enum mg_error mg_free_async(void *pointer, struct mg_stream *stream)
+{
+	struct mg_work work = { .kind = MG_WORK_FREE, .to_free = pointer };
+	enum mg_error error = mg_stream_resolve(&stream);
+	struct allocation found, *allocation;
+	struct mg_point tail;
+
+	if (error || !pointer || mg_captured(stream, &work, &error))
+		return error;
+	error = check_free(pointer, false, &found) ?: mg_queue_tail(stream, &tail);
+	if (error || found.keeper)
+		return error ?: found.keeper->release(found.keeper, &tail);
+	pthread_mutex_lock(&heap.lock);
+	allocation = find_locked(pointer);
+	if (allocation)
+		allocation->is_users = false;
+	pthread_mutex_unlock(&heap.lock);
+	mg_call_after(&tail, mg_memory_free_when_due, pointer);
+	return MG_SUCCESS;
 }
 
 enum mg_error mg_free(void *pointer)

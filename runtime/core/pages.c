@@ -74,15 +74,15 @@ bool mg_pages_contain(const void *pointer)
 	return base && (uintptr_t)pointer - (uintptr_t)base < mg_runtime.vm_size;
 }
 
-enum mg_error mg_pages_get(struct mg_context *context, size_t size, void **memory)
+static struct mg_dev *file_of(const struct mg_context *context)
 {
-	struct mg_alloc alloc = { .size = size };
-	enum mg_error error =
-		mg_ioctl(context ? context->file : mg_runtime.uvm, MG_IOCTL_ALLOC, &alloc);
+	return context ? context->file : mg_runtime.uvm;
+}
+
+static enum mg_error map(struct mg_context *context, struct mg_alloc alloc, void **memory)
+{
 	void *address = (void *)(uintptr_t)alloc.address;
 
-	if (error)
-		return error;
 	if (!context && mmap(address, alloc.size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
 			     mg_runtime.aperture, alloc.offset) == MAP_FAILED) {
 		mg_pages_put(NULL, address, alloc.size);
@@ -95,11 +95,26 @@ enum mg_error mg_pages_get(struct mg_context *context, size_t size, void **memor
 	return MG_SUCCESS;
 }
 
+enum mg_error mg_pages_get(struct mg_context *context, size_t size, void **memory)
+{
+	struct mg_alloc alloc = { .size = size };
+
+	return mg_ioctl(file_of(context), MG_IOCTL_ALLOC, &alloc) ?: map(context, alloc, memory);
+}
+
+enum mg_error mg_pages_import(struct mg_context *context, uint64_t id, void **memory, size_t *size)
+{
+	struct mg_import import = { .id = id };
+	enum mg_error error = mg_ioctl(file_of(context), MG_IOCTL_IMPORT, &import);
+
+	*size = import.buffer.size;
+	return error ?: map(context, import.buffer, memory);
+}
+
 void mg_pages_put(struct mg_context *context, void *memory, size_t size)
 {
 	/* Pages that stay mapped here must not be given to another client. */
 	if (!context && reserve(memory, size) == MAP_FAILED)
 		return;
-	mg_ioctl(context ? context->file : mg_runtime.uvm, MG_IOCTL_FREE,
-		 &(struct mg_free){ (uintptr_t)memory });
+	mg_ioctl(file_of(context), MG_IOCTL_FREE, &(struct mg_free){ (uintptr_t)memory });
 }

@@ -122,6 +122,15 @@ struct mg_cmd *mg_queue_begin(struct mg_stream *stream, enum mg_opcode opcode, s
 	return cmd;
 }
 
+void mg_queue_place_locked(struct mg_stream *stream, struct mg_point *place)
+{
+	struct mg_context *context = stream->handle.context;
+
+	/* An error here is sticky, and the end meets it again. */
+	order_locked(stream);
+	*place = (struct mg_point){ context, stream->lane, context->lanes[stream->lane].last };
+}
+
 /* @done may be NULL. */
 enum mg_error mg_queue_end(struct mg_stream *stream, struct mg_point *done)
 {

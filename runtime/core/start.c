@@ -166,5 +166,7 @@ enum mg_error mg_start(void)
 
 enum mg_error mg_enter(void)
 {
+	if (unlikely(mg_in_callback))
+		return MG_ERROR_NOT_PERMITTED;
 	return mg_start() ?: mg_check_channels();
 }

@@ -113,3 +113,13 @@ enum mg_error mg_wait_for_all(void)
 		error = error ?: mg_context_wait(context);
 	return error;
 }
+
+/* A program that has its error may count on its callbacks having been told. */
+enum mg_error mg_synchronized(enum mg_error error)
+{
+	if (likely(!error))
+		mg_pools_release();
+	else if (mg_sticky_error())
+		mg_calls_drain();
+	return error;
+}

@@ -1,0 +1,277 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Sharing with other processes. A handle names a buffer that the driver has exported, and the
+ * driver keeps its pages until the last process lets go of them.
+ */
+#include <sched.h>
+
+#include "runtime.h"
+
+#define MEMORY_FORMAT 0x314d474du /* "MGM1" */
+#define EVENT_FORMAT 0x3145474du /* "MGE1" */
+#define POLL_NS (100 * NSEC_PER_USEC)
+
+struct ticket {
+	uint32_t format, pad;
+	uint64_t exporter; /* its address space */
+	uint64_t id;
+	uint64_t offset, size; /* within the buffer */
+	uint8_t uuid[MG_UUID_SIZE];
+	uint64_t unused;
+};
+
+_Static_assert(sizeof(struct ticket) == sizeof(struct mg_ipc_handle), "a handle is a ticket");
+
+struct import {
+	struct mg_keeper keeper;
+	struct list_head node;
+	struct ticket ticket;
+	struct mg_context *owner;
+	uint8_t *buffer;
+	unsigned int opens;
+};
+
+static struct {
+	pthread_mutex_t lock;
+	struct list_head all;
+} imports = { PTHREAD_MUTEX_INITIALIZER, LIST_HEAD_INIT(imports.all) };
+
+static enum mg_error export(struct mg_ipc_handle *handle, struct mg_dev *file, struct ticket ticket,
+			    struct mg_export request) {
+	enum mg_error error = mg_ioctl(file, MG_IOCTL_EXPORT, &request);
+
+		ticket.exporter = mg_runtime.token; ticket.id = request.id;
+		ticket.offset = request.offset; if (!error) memcpy(handle, &ticket, sizeof(ticket));
+		return error;
+}
+
+static enum mg_error read_ticket(struct ticket *ticket, const struct mg_ipc_handle *handle,
+				 uint32_t format)
+{
+	memcpy(ticket, handle, sizeof(*ticket));
+	if (ticket->format != format)
+		return mg_refuse(MG_ERROR_INVALID_VALUE, "this is no such handle");
+	return ticket->exporter == mg_runtime.token ? MG_ERROR_WRONG_CONTEXT : MG_SUCCESS;
+}
+
+enum mg_error mg_ipc_export_memory(struct mg_ipc_handle *handle, void *pointer)
+{
+	struct ticket ticket = { .format = MEMORY_FORMAT };
+	enum mg_error error = handle ? mg_enter() : MG_ERROR_INVALID_VALUE;
+	const struct mg_context *owner;
+	struct mg_pointer_info info;
+
+	if (error)
+		return error;
+	mg_memory_find(pointer, &info);
+	if (info.kind != MG_MEMORY_DEVICE || mg_memory_keeper(pointer))
+		return mg_refuse(MG_ERROR_INVALID_VALUE, "%p is not from mg_malloc()", pointer);
+	owner = &mg_runtime.contexts[info.device];
+	ticket.size = info.size;
+	memcpy(ticket.uuid, owner->gpu.uuid, sizeof(ticket.uuid));
+	return export(handle, owner->file, ticket,
+		      (struct mg_export){ .address = (uintptr_t)info.base });
+}
+
+static enum mg_error find_owner(const struct ticket *ticket, struct mg_context **owner)
+{
+	for (int device = 0; device < mg_runtime.nr_devices; device++)
+		if (!memcmp(mg_runtime.contexts[device].gpu.uuid, ticket->uuid, MG_UUID_SIZE))
+			return mg_context_of(device, owner);
+	return mg_refuse(MG_ERROR_INVALID_DEVICE,
+			 "the memory is on a GPU that is not visible here");
+}
+
+static enum mg_error import_locked(struct import *import)
+{
+	const struct ticket *ticket = &import->ticket;
+	size_t size;
+	enum mg_error error =
+		mg_pages_import(import->owner, ticket->id, (void **)&import->buffer, &size);
+
+	if (error)
+		return error;
+	if (!ticket->size || ticket->size > size || ticket->offset > size - ticket->size)
+		error = MG_ERROR_INVALID_VALUE;
+	else
+		error = mg_memory_adopt(
+			&(struct mg_pointer_info){ MG_MEMORY_DEVICE, import->owner->device,
+						   import->buffer + ticket->offset, ticket->size },
+			&import->keeper);
+	if (error)
+		mg_pages_put(import->owner, import->buffer, size);
+	return error;
+}
+
+static enum mg_error open_locked(const struct ticket *ticket, struct mg_context *owner,
+				 void **pointer)
+{
+	struct import *import, *each;
+	enum mg_error error;
+
+	import = NULL;
+	list_for_each_entry(each, &imports.all, node)
+		if (!memcmp(&each->ticket, ticket, sizeof(*ticket)))
+			import = each;
+	if (!import) {
+		import = malloc(sizeof(*import));
+		if (!import)
+			return MG_ERROR_OUT_OF_MEMORY;
+		*import = (struct import){ .ticket = *ticket, .owner = owner };
+		error = import_locked(import);
+		if (error) {
+			free(import);
+			return error;
+		}
+		list_add(&import->node, &imports.all);
+	}
+	import->opens++;
+	*pointer = import->buffer + ticket->offset;
+	return MG_SUCCESS;
+}
+
+enum mg_error mg_ipc_open_memory(void **pointer, const struct mg_ipc_handle *handle)
+{
+	struct mg_context *context, *owner;
+	struct ticket ticket;
+	enum mg_error error =
+		pointer && handle ? mg_context_current(&context) : MG_ERROR_INVALID_VALUE;
+
+	error = error ?: read_ticket(&ticket, handle, MEMORY_FORMAT);
+	error = error ?: find_owner(&ticket, &owner);
+	error = error ?: mg_context_lend(owner->device, context->device);
+	if (error)
+		return error;
+	pthread_mutex_lock(&imports.lock);
+	error = open_locked(&ticket, owner, pointer);
+	pthread_mutex_unlock(&imports.lock);
+	return error;
+}
+
+static void close_locked(struct import *import)
+{
+	mg_memory_free(import->buffer + import->ticket.offset);
+	mg_pages_put(import->owner, import->buffer, 0);
+	list_del(&import->node);
+	free(import);
+}
+
+enum mg_error mg_ipc_close_memory(void *pointer)
+{
+	enum mg_error error = mg_enter() ?: mg_wait_for_all();
+	struct import *each, *found = NULL;
+
+	if (error)
+		return error;
+	pthread_mutex_lock(&imports.lock);
+	list_for_each_entry(each, &imports.all, node)
+		if (each->buffer + each->ticket.offset == pointer)
+			found = each;
+	if (found && !--found->opens)
+		close_locked(found);
+	pthread_mutex_unlock(&imports.lock);
+	return found ? MG_SUCCESS : MG_ERROR_INVALID_VALUE;
+}
+
+void mg_imports_forget(struct mg_context *context)
+{
+	struct import *each, *next;
+
+	pthread_mutex_lock(&imports.lock);
+	list_for_each_entry_safe(each, next, &imports.all, node)
+		if (each->owner == context)
+			close_locked(each);
+	pthread_mutex_unlock(&imports.lock);
+}
+
+/* An interprocess event. Records are numbered, and the device posts each on a fence of its own. */
+struct mg_shared_event {
+	uint64_t fences[MG_NR_SHARED_FENCES];
+	uint64_t latest;
+};
+
+enum mg_error mg_shared_event_create(struct mg_shared_event **shared)
+{
+	return mg_pages_get(NULL, sizeof(**shared), (void **)shared);
+}
+
+void mg_shared_event_free(void *shared, enum mg_error status)
+{
+	mg_pages_put(NULL, shared, MG_VM_ALIGN); /* buffers lie at least that far apart */
+}
+
+enum mg_error mg_shared_event_record(struct mg_shared_event *shared, struct mg_stream *stream)
+{
+	uint64_t number = __atomic_add_fetch(&shared->latest, 1, __ATOMIC_RELAXED);
+	uint64_t word = mg_fence_word(number, 0);
+
+	return mg_upload(stream, &shared->fences[number % MG_NR_SHARED_FENCES], &word, sizeof(word),
+			 MG_CMD_INTERNAL);
+}
+
+static struct mg_cmd_wait latest_of(struct mg_shared_event *shared)
+{
+	uint64_t number = READ_ONCE(shared->latest);
+
+	return (struct mg_cmd_wait){
+		.fence = (uintptr_t)&shared->fences[number % MG_NR_SHARED_FENCES], .seqno = number
+	};
+}
+
+enum mg_error mg_shared_event_queue_wait(struct mg_shared_event *shared, struct mg_stream *stream)
+{
+	mg_queue_begin(stream, MG_OP_WAIT, MG_CMD_SIZE(wait))->wait = latest_of(shared);
+	return mg_queue_end(stream, NULL);
+}
+
+/* No other process can wake this one, so it polls. */
+enum mg_error mg_shared_event_wait(struct mg_shared_event *shared, bool only_look)
+{
+	const struct mg_cmd_wait wait = latest_of(shared);
+
+	while (!mg_fence_has_reached(smp_load_acquire((uint64_t *)(uintptr_t)wait.fence),
+				     wait.seqno, 0)) {
+		enum mg_error error = mg_check_node();
+
+		sched_yield();
+		if (error || only_look)
+			return error ?: MG_ERROR_NOT_READY;
+		mg_sleep_ns(POLL_NS);
+	}
+	return MG_SUCCESS;
+}
+
+enum mg_error mg_ipc_export_event(struct mg_ipc_handle *handle, struct mg_event *event)
+{
+	enum mg_error error =
+		handle ? mg_handle_check(event, MG_HANDLE_EVENT) : MG_ERROR_INVALID_VALUE;
+
+	if (error)
+		return error;
+	if (!(event->flags & MG_EVENT_INTERPROCESS))
+		return mg_refuse(MG_ERROR_INVALID_HANDLE, "the event was not created for sharing");
+	return export(handle, mg_runtime.uvm, (struct ticket){ .format = EVENT_FORMAT },
+		      (struct mg_export){ .address = (uintptr_t)event->shared,
+					  .flags = MG_EXPORT_FENCES });
+}
+
+enum mg_error mg_ipc_open_event(struct mg_event **event, const struct mg_ipc_handle *handle)
+{
+	struct mg_context *context;
+	struct ticket ticket;
+	void *shared;
+	size_t size;
+	enum mg_error error =
+		event && handle ? mg_context_current(&context) : MG_ERROR_INVALID_VALUE;
+
+	error = error ?: read_ticket(&ticket, handle, EVENT_FORMAT);
+	error = error ?: mg_pages_import(NULL, ticket.id, &shared, &size);
+	if (error)
+		return error;
+	error = mg_event_create(event, MG_EVENT_NO_TIMING);
+	if (error)
+		mg_pages_put(NULL, shared, size);
+	else
+		(*event)->shared = shared;
+	return error;
+}
