@@ -3,7 +3,8 @@
  * The converged version: one function that runs a block's ready warps in turn. Registers are SSA
  * values in the shapes that analysis found, and each node starts with a phi for its own lanes and
  * one for each node at which others may wait. To stop, a warp saves those masks and the registers
- * that it has changed.
+ * that it has changed. A long kernel has several such functions, its parts: a warp stops to leave
+ * one, and resumes in the next.
  */
 #include "fw/ptx/emit.h"
 
@@ -13,6 +14,7 @@
 #define WARP_FIELD(name) ir_at(gen.warp, offsetof(struct mg_warp, name))
 
 static struct arrival {
+	ir function; /* in which the next two are valid */
 	ir_block block;
 	ir masks[1 + MG_MAX_WAITING];
 	uint32_t nr_streams; /* before the node */
@@ -20,12 +22,17 @@ static struct arrival {
 
 /* Stack variables, which LLVM turns into SSA. */
 static struct variable {
+	ir function; /* likewise */
 	ir parts[MG_MAX_ROWS];
 	ir rooms[MG_MAX_ROWS];
 } *variables;
 static ir fuel, turn, ready, nr_started;
-static ir_block next_warp, end_warp, stop;
+static ir_block next_warp, new_warp, end_warp, stop;
 static ir stop_reason;
+
+static ARRAY(ir) functions; /* of the parts */
+static uint32_t part;
+static ARRAY(uint32_t) ways_out; /* nodes of other parts that this one leads to */
 
 /* The lanes at each of some nodes. */
 struct whereabouts {
@@ -43,13 +50,42 @@ static void set(ir variable, ir value)
 	LLVMBuildStore(builder, value, variable);
 }
 
+static ir declare(ir_type type)
+{
+	ir_block here = ir_here();
+	ir variable;
+
+	LLVMPositionBuilderBefore(
+		builder, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(functions.at[part])));
+	variable = LLVMBuildAlloca(builder, type, "");
+	/* No warp needs what the one before it left. */
+	LLVMPositionBuilderBefore(builder, LLVMGetBasicBlockTerminator(new_warp));
+	set(variable, LLVMGetUndef(type));
+	ir_enter(here);
+	return variable;
+}
+
+static const struct variable *variable_of(uint32_t reg)
+{
+	struct variable *variable = &variables[reg];
+	struct shape shape = graph.shapes[reg];
+
+	for (unsigned int i = 0; variable->function != functions.at[part] && i < nr_parts(shape);
+	     i++) {
+		variable->parts[i] = declare(stored_type(reg, shape));
+		variable->rooms[i] = shape.step ? declare(LLVMInt32Type()) : NULL;
+	}
+	variable->function = functions.at[part];
+	return variable;
+}
+
 static struct value fetch(uint32_t reg)
 {
 	struct value value = { .shape = graph.shapes[reg] };
 
 	for (unsigned int i = 0; i < nr_parts(value.shape); i++) {
-		value.parts[i] = from_stored(reg, value.shape, get(variables[reg].parts[i]));
-		value.rooms[i] = value.shape.step ? get(variables[reg].rooms[i]) : NULL;
+		value.parts[i] = from_stored(reg, value.shape, get(variable_of(reg)->parts[i]));
+		value.rooms[i] = value.shape.step ? get(variable_of(reg)->rooms[i]) : NULL;
 	}
 	return value;
 }
@@ -59,22 +95,22 @@ static void write_back(const struct node *node, uint32_t reg)
 	struct value value = coerce(read_register(reg), graph.shapes[reg]);
 
 	for (unsigned int i = 0; i < nr_parts(value.shape); i++) {
-		ir part = to_stored(value.parts[i]);
+		ir stored = to_stored(value.parts[i]);
 
 		if (must_blend(node, reg))
-			part = blend_stored(part, get(variables[reg].parts[i]));
-		set(variables[reg].parts[i], part);
+			stored = blend_stored(stored, get(variable_of(reg)->parts[i]));
+		set(variable_of(reg)->parts[i], stored);
 		if (value.shape.step)
-			set(variables[reg].rooms[i], value.rooms[i]);
+			set(variable_of(reg)->rooms[i], value.rooms[i]);
 	}
 }
 
 static void fill(uint32_t reg, ir (*make)(ir_type type))
 {
 	for (unsigned int i = 0; i < nr_parts(graph.shapes[reg]); i++) {
-		set(variables[reg].parts[i], make(stored_type(reg, graph.shapes[reg])));
+		set(variable_of(reg)->parts[i], make(stored_type(reg, graph.shapes[reg])));
 		if (graph.shapes[reg].step)
-			set(variables[reg].rooms[i], make(LLVMInt32Type()));
+			set(variable_of(reg)->rooms[i], make(LLVMInt32Type()));
 	}
 }
 
@@ -98,15 +134,15 @@ static void copy_register(uint32_t reg, bool outward)
 	struct shape shape = graph.shapes[reg];
 
 	if (shape.form == FORM_VARYING) {
-		copy_part(variables[reg].parts[0], lanes_slot(reg), outward);
+		copy_part(variable_of(reg)->parts[0], lanes_slot(reg), outward);
 		return;
 	}
 	for (unsigned int i = 0; i < nr_parts(shape); i++) {
 		uint32_t row = rows_slot(reg) + i * sizeof(struct mg_row);
 
-		copy_part(variables[reg].parts[i], row, outward);
+		copy_part(variable_of(reg)->parts[i], row, outward);
 		if (shape.step)
-			copy_part(variables[reg].rooms[i], row + offsetof(struct mg_row, room),
+			copy_part(variable_of(reg)->rooms[i], row + offsetof(struct mg_row, room),
 				  outward);
 	}
 }
@@ -155,12 +191,29 @@ static void stop_unless(ir test, uint32_t target, const struct whereabouts *wher
 	ir_enter(go_on);
 }
 
+static const struct arrival *arrival_at(uint32_t index)
+{
+	struct arrival *arrival = &arrivals[index];
+	ir_block here = ir_here();
+
+	if (arrival->function == functions.at[part])
+		return arrival;
+	arrival->function = functions.at[part];
+	ir_enter(arrival->block = ir_new_block());
+	for (uint32_t i = 0; i <= node_at(index)->waiting.count; i++)
+		arrival->masks[i] = LLVMBuildPhi(builder, LLVMInt32Type(), "");
+	ir_enter(here);
+	if (node_at(index)->part != part)
+		PUSH(ways_out, index);
+	return arrival;
+}
+
 /* Returns the block that the caller must then branch to. */
 static ir_block hand_over(uint32_t target, const struct whereabouts *where)
 {
 	const struct node *node = node_at(target);
 
-	ir_feed(arrivals[target].masks[0], lanes_at(where, target), ir_here());
+	ir_feed(arrival_at(target)->masks[0], lanes_at(where, target), ir_here());
 	for (uint32_t i = 0; i < node->waiting.count; i++)
 		ir_feed(arrivals[target].masks[1 + i], lanes_at(where, node->waiting.at[i]),
 			ir_here());
@@ -294,23 +347,31 @@ static void forget_dead(uint32_t header)
 
 	written = written ?: new_set();
 	memset(written, 0, graph.set_words * sizeof(*written));
-	for (uint32_t i = header; i < node_at(header)->loop_end; i++)
+	for (uint32_t i = header; i < node_at(header)->loop_end && node_at(i)->part == part; i++)
 		set_merge(written, node_at(i)->written);
 	for_each_member(reg, written)
 		if (!set_has(live, reg))
 			fill(reg, LLVMGetUndef);
 }
 
-static void build_node(uint32_t index)
+static struct whereabouts arrive(uint32_t index)
 {
 	const struct node *node = node_at(index);
 	struct whereabouts where = { .nodes = node->waiting };
 
-	ir_enter(arrivals[index].block);
+	ir_enter(arrival_at(index)->block);
 	start_node(node);
-	arrivals[index].nr_streams = gen.nr_streams;
 	gen.mask = node->is_whole ? ir_i32(UINT32_MAX) : arrivals[index].masks[0];
 	memcpy(where.masks, arrivals[index].masks + 1, node->waiting.count * sizeof(ir));
+	return where;
+}
+
+static void build_node(uint32_t index)
+{
+	const struct node *node = node_at(index);
+	struct whereabouts where = arrive(index);
+
+	arrivals[index].nr_streams = gen.nr_streams;
 	if (is_masked_only(node)) {
 		stop_at(index, &where, ir_i32(MG_STOP_MASKED));
 		return;
@@ -387,12 +448,38 @@ static void build_start(void)
 							.masks = { read_first_lanes() } }));
 }
 
-static void build_return(ir reason)
+static void store_progress(void)
 {
 	STORE_FIELD(fuel, get(fuel));
 	STORE_FIELD(ready, get(ready));
 	STORE_FIELD(nr_started, get(nr_started));
+}
+
+static void build_return(ir reason)
+{
+	store_progress();
 	LLVMBuildRet(builder, reason);
+}
+
+/* The warp at hand is the lowest that is ready, so the other part takes it up. */
+static void go_to_part(uint32_t other)
+{
+	ir function = functions.at[other], call;
+
+	set(ready, ir_or(get(ready), warp_bit()));
+	store_progress();
+	call = LLVMBuildCall2(builder, LLVMGlobalGetValueType(function), function, &gen.context, 1,
+			      "");
+	LLVMSetTailCallKind(call, LLVMTailCallKindMustTail);
+	LLVMBuildRet(builder, call);
+}
+
+static void build_way_out(uint32_t target)
+{
+	struct whereabouts where = arrive(target);
+
+	save_warp(target, &where);
+	go_to_part(node_at(target)->part);
 }
 
 /* A warp that has only used up its turn needs nothing of the run time. */
@@ -443,15 +530,49 @@ static void build_next_round(ir_block leave)
 	ir_jump(next_warp);
 }
 
+/* Only the first part starts warps, and knows where all nodes are. */
+static void build_choice(void)
+{
+	ir_block resume = ir_new_block(), elsewhere = ir_new_block();
+	ir choice;
+
+	continue_if(ir_cmp(EQ, gen.warp_index, get(nr_started)), resume);
+	if (part)
+		ir_jump(elsewhere);
+	else
+		build_start();
+	ir_enter(elsewhere);
+	if (part)
+		go_to_part(0);
+	else
+		LLVMBuildUnreachable(builder);
+	ir_enter(resume);
+	choice = LLVMBuildSwitch(builder, ir_load(LLVMInt32Type(), WARP_FIELD(node), 4), elsewhere,
+				 0);
+	for (uint32_t i = graph.entries.at[0] + 1, seen = 0; i < graph.nodes.size; i++) {
+		const struct node *node = node_at(i);
+
+		if (!node->resumes || (part && node->part != part))
+			continue;
+		if (node->part == part) {
+			ir_enter(resume = ir_new_block());
+			build_resumption(i);
+		} else if (node->part != seen) {
+			ir_enter(resume = ir_new_block());
+			go_to_part(seen = node->part);
+		}
+		LLVMAddCase(choice, ir_i32(i), resume);
+	}
+}
+
 static void build_dispatch(void)
 {
-	ir_block start = ir_new_block(), idle = ir_new_block(), nowhere = ir_new_block();
-	ir_block leave = ir_new_block(), resume = ir_new_block();
-	ir warps, choice;
+	ir_block idle = ir_new_block(), leave = ir_new_block(), choose = ir_new_block();
+	ir warps;
 
 	ir_enter(next_warp);
 	warps = get(ready);
-	ir_branch(ir_cmpi(NE, warps, 0), start, idle);
+	ir_branch(ir_cmpi(NE, warps, 0), new_warp = ir_new_block(), idle);
 	ir_enter(idle);
 	if (graph.has_masked_nodes)
 		ir_jump(leave);
@@ -459,79 +580,53 @@ static void build_dispatch(void)
 		build_next_round(leave);
 	ir_enter(leave);
 	build_return(ir_i32(MG_STOP_IDLE));
-	ir_enter(nowhere);
-	LLVMBuildUnreachable(builder);
 
-	ir_enter(start);
+	ir_enter(new_warp);
 	set(ready, ir_and(warps, ir_subi(warps, 1)));
 	gen.warp_index = ir_andi(ir_call("cttz", warps, ir_int(1, true)), MG_LANES - 1);
 	set(turn, ir_i64(ROWS_PER_TURN));
 	STORE_FIELD(warp, gen.warp_index);
 	gen.warp = ir_offset(POINTER_FIELD(warps),
 			     ir_resize(ir_mul(gen.warp_index, FIXED_FIELD(warp_size)), 64, false));
-	for (uint32_t reg = 0; reg < graph.nr_lasting; reg++)
-		fill(reg, LLVMGetUndef);
-	continue_if(ir_cmp(EQ, gen.warp_index, get(nr_started)), resume);
-	build_start();
-	ir_enter(resume);
-	choice =
-		LLVMBuildSwitch(builder, ir_load(LLVMInt32Type(), WARP_FIELD(node), 4), nowhere, 0);
-	for (uint32_t i = 0; i < graph.nodes.size; i++) {
-		if (node_at(i)->resumes && i != graph.entries.at[0]) {
-			ir_enter(ir_new_block());
-			LLVMAddCase(choice, ir_i32(i), ir_here());
-			build_resumption(i);
-		}
-	}
+	ir_jump(choose);
+	ir_enter(choose);
+	build_choice();
 }
 
-static void declare_variables(void)
+static void build_part(void)
 {
-	variables = NEW(struct variable, graph.nr_lasting);
-	for (uint32_t reg = 0; reg < graph.nr_lasting; reg++) {
-		for (unsigned int i = 0; i < nr_parts(graph.shapes[reg]); i++) {
-			variables[reg].parts[i] =
-				LLVMBuildAlloca(builder, stored_type(reg, graph.shapes[reg]), "");
-			if (graph.shapes[reg].step)
-				variables[reg].rooms[i] =
-					LLVMBuildAlloca(builder, LLVMInt32Type(), "");
-		}
-	}
+	gen.context = LLVMGetParam(functions.at[part], 0);
+	ir_enter(LLVMGetEntryBasicBlock(functions.at[part]));
 	fuel = LLVMBuildAlloca(builder, LLVMInt64Type(), "fuel");
 	turn = LLVMBuildAlloca(builder, LLVMInt64Type(), "turn");
 	ready = LLVMBuildAlloca(builder, LLVMInt32Type(), "ready");
 	nr_started = LLVMBuildAlloca(builder, LLVMInt32Type(), "nr_started");
-}
-
-static void declare_nodes(void)
-{
-	arrivals = NEW(struct arrival, graph.nodes.size);
-	for (uint32_t i = 0; i < graph.nodes.size; i++) {
-		if (!node_at(i)->converged)
-			continue;
-		ir_enter(arrivals[i].block = ir_new_block());
-		for (uint32_t j = 0; j <= node_at(i)->waiting.count; j++)
-			arrivals[i].masks[j] = LLVMBuildPhi(builder, LLVMInt32Type(), "");
-	}
-}
-
-void build_converged(void)
-{
-	gen.context = LLVMGetParam(
-		ir_function("converged", LLVMInt32Type(), (ir_type[]){ ir_pointer_type() }, 1), 0);
-	gen.fetch = fetch;
-	declare_variables();
 	set(fuel, LOAD_FIELD(fuel));
 	set(ready, LOAD_FIELD(ready));
 	set(nr_started, LOAD_FIELD(nr_started));
 	ir_jump(next_warp = ir_new_block());
-	declare_nodes();
+	ways_out.size = 0;
 	build_dispatch();
 	build_stop();
 	ir_enter(end_warp = ir_new_block());
 	STORE_FIELD(exited, ir_or(LOAD_FIELD(exited), warp_bit()));
 	ir_jump(next_warp);
 	for (uint32_t i = 0; i < graph.nodes.size; i++)
-		if (node_at(i)->converged)
+		if (node_at(i)->converged && node_at(i)->part == part)
 			build_node(i);
+	for_each(target, ways_out)
+		build_way_out(*target);
+}
+
+void build_converged(void)
+{
+	gen.fetch = fetch;
+	variables = NEW(struct variable, graph.nr_lasting);
+	arrivals = NEW(struct arrival, graph.nodes.size);
+	/* LLVM numbers the names after the first. */
+	while (functions.size <= node_at(graph.nodes.size - 1)->part)
+		PUSH(functions, ir_function("converged", LLVMInt32Type(),
+					    (ir_type[]){ ir_pointer_type() }, 1));
+	for (part = 0; part < functions.size; part++)
+		build_part();
 }

@@ -52,6 +52,7 @@ struct node {
 
 	/* The converged version. */
 	struct node_set waiting; /* where other lanes of the warp may be while this node runs */
+	uint32_t part; /* the function that it is built in */
 	uint64_t *dirty; /* on entry: registers whose slot may be stale */
 	bool varies; /* lanes may disagree about its branch */
 	bool too_wide; /* its lanes could wait at too many nodes */

@@ -9,6 +9,11 @@
 
 #include "fw/ptx/graph.h"
 
+/* LLVM's time grows faster than a function's length, so a long kernel is built in parts. */
+#define PART_WEIGHT 1200
+#define MAX_UNCUT_LOOP (3 * PART_WEIGHT)
+#define BRANCH_WEIGHT 6
+
 static bool changed;
 
 int find_node(const struct node_set *set, uint32_t node)
@@ -221,7 +226,8 @@ static void reach_converged(struct node *node, struct node *next, const uint32_t
 			    uint32_t count)
 {
 	mark(&next->converged);
-	if (node->kind == MG_NODE_BARRIER || node->kind == MG_NODE_LATCH)
+	if (node->kind == MG_NODE_BARRIER || node->kind == MG_NODE_LATCH ||
+	    node->part != next->part)
 		mark(&next->resumes);
 	if (node->kind != MG_NODE_BARRIER) {
 		changed |= set_merge(next->dirty, node->dirty);
@@ -264,6 +270,37 @@ static void plan_masked(const struct node *node)
 	}
 }
 
+static uint32_t weigh_nodes(uint32_t first, uint32_t last)
+{
+	uint32_t weight = 0;
+
+	for (uint32_t i = first; i <= last; i++) {
+		weight += BRANCH_WEIGHT;
+		for_each_insn(insn, node_at(i))
+			weight += ops[insn->op].class == CLASS_PURE ? 1 : BRANCH_WEIGHT;
+	}
+	return weight;
+}
+
+static void assign_parts(void)
+{
+	uint32_t part = 0, weight = 0;
+
+	for (uint32_t first = graph.entries.at[0], last; first < graph.nodes.size;
+	     first = last + 1) {
+		last = node_at(first)->loop_end;
+		if (last == MG_NONE || weigh_nodes(first, last) > MAX_UNCUT_LOOP)
+			last = first;
+		if (weight >= PART_WEIGHT && node_at(first)->kind != MG_NODE_EXIT) {
+			part++;
+			weight = 0;
+		}
+		weight += weigh_nodes(first, last);
+		for (uint32_t i = first; i <= last; i++)
+			node_at(i)->part = part;
+	}
+}
+
 static bool may_lose_lanes(const struct node *node)
 {
 	for (int side = 0; side < 2 && node->next[side] != MG_NONE; side++)
@@ -293,6 +330,7 @@ void plan_versions(void)
 {
 	struct node *entry = node_at(graph.entries.at[0]);
 
+	assign_parts();
 	entry->converged = entry->resumes = true;
 	set_merge(entry->dirty, entry->live);
 	do {
