@@ -1,5 +1,9 @@
 # SPDX-License-Identifier: MIT
-# For the kernel's own build, which compiles the driver core: see "make kmod-check".
-include $(src)/driver/core/Kbuild
-obj-m := $(addprefix driver/core/,$(core-y))
-ccflags-y := -I$(src)/include -I$(src)/driver/kernel -Werror -Wno-declaration-after-statement
+# For the kernel's own build, which makes the guest's modules: see tools/vm/image.mk.
+include $(src)/driver/core/Kbuild $(src)/driver/kernel/Kbuild
+
+obj-m := nvidia.o $(kernel-modules:%=nvidia-%.o)
+nvidia-y := $(addprefix driver/core/,$(core-y)) $(addprefix driver/kernel/,$(kernel-host-y))
+$(foreach name,$(kernel-modules),$(eval nvidia-$(name)-y := driver/kernel/$(name).o))
+ccflags-y := -I$(src) -I$(src)/include -I$(src)/driver/kernel -Werror -g0 \
+	-Wno-declaration-after-statement

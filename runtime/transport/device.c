@@ -78,10 +78,12 @@ static bool is_out_of_reach(int error)
 static int open_anew(struct mg_dev *dev)
 {
 	struct mg_socket_message message = { .op = MG_SOCKET_TRANSPORT };
-	int socket, ret = READ_ONCE(devices.has_fuse) ? open_in_tree(dev->minor) : -ENOENT;
+	bool is_guest = mg_node_is_guest();
+	int socket,
+		ret = is_guest || READ_ONCE(devices.has_fuse) ? open_in_tree(dev->minor) : -ENOENT;
 
 	dev->is_socket = false;
-	if (!is_out_of_reach(ret))
+	if (is_guest || !is_out_of_reach(ret))
 		return ret;
 	socket = mg_node_connect();
 	if (socket < 0)
@@ -126,6 +128,11 @@ int mg_dev_open(unsigned int minor, struct mg_dev **result)
 	unlock_devices();
 	*result = dev;
 	return 0;
+}
+
+int mg_dev_fd(const struct mg_dev *dev)
+{
+	return dev->fd;
 }
 
 void mg_dev_close(struct mg_dev *dev)

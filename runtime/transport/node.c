@@ -85,7 +85,7 @@ static void find_node(void)
 
 const char *mg_node_folder(void)
 {
-	return node.dir;
+	return mg_node_is_guest() ? MG_INSIDE_NODE : node.dir;
 }
 
 int mg_node_connect(void)
@@ -132,8 +132,12 @@ int mg_node_request(int socket, struct mg_socket_message *message, size_t payloa
 int mg_node_aperture(int *aperture, int *lifeline)
 {
 	struct mg_socket_message message = { .op = MG_SOCKET_APERTURE };
-	int socket = mg_node_connect(), ret;
+	int socket, ret;
 
+	*lifeline = -1;
+	if (mg_node_is_guest())
+		return mg_kernel_aperture(aperture);
+	socket = mg_node_connect();
 	if (socket < 0)
 		return socket;
 	ret = mg_node_request(socket, &message, 0, aperture);

@@ -9,6 +9,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #pragma GCC visibility push(default)
 
@@ -33,6 +34,11 @@ int mg_dev_poll(struct mg_dev *dev, int timeout_ms);
 
 /* The node's aperture; a connection that hangs up when the node dies is left in @lifeline. */
 int mg_node_aperture(int *aperture, int *lifeline);
+void mg_node_drop_aperture(int aperture, int lifeline);
 bool mg_node_is_dead(int lifeline);
+/* Sleeps while a word of the aperture is @seen, for at most @ns. Returns whether it has changed. */
+bool mg_node_sleep(uint32_t *word, uint32_t seen, int64_t ns);
+/* Wakes a GPU's firmware, which sleeps on @word of its doorbell. */
+void mg_node_kick(unsigned int minor, uint32_t *word);
 
 #endif

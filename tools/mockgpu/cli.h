@@ -40,12 +40,19 @@ void mg_join_node(const struct mg_arguments *arguments, char dir[PATH_MAX]);
 void mg_prepare_environment(const char *top, const char *dir);
 void mg_die_by(int number);
 
+/* vm.c */
+pid_t mg_start_private_guest(const struct mg_arguments *arguments, const char *folder,
+			     char dir[PATH_MAX]);
+/* Moves the node of MOCKGPU_NODE into a guest, or with NULL back. False if it was there already. */
+bool mg_switch_guest(const char *folder);
+
 /* start.c */
 pid_t mg_start_daemon(const struct mg_arguments *arguments, char *const *more, int out);
 
 #define MG_COMMAND(name) int mg_command_##name(const struct mg_arguments *arguments)
 MG_COMMAND(run);
 MG_COMMAND(shell);
+MG_COMMAND(vm);
 MG_COMMAND(up);
 MG_COMMAND(down);
 MG_COMMAND(inject);

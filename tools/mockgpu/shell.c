@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* mockgpu shell. The command is a child of the sandbox's init; this process stands in for it. */
+/* mockgpu shell and vm. The command is a child of the sandbox's init; this process stands in for it. */
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
@@ -11,8 +11,7 @@
 #include <unistd.h>
 
 #include "cli.h"
-#include "tools/sandbox/sandbox.h"
-#include "util/error.h"
+#include "tools/sandbox/internal.h"
 
 #define MAX_HIDDEN_SIZE 7000
 
@@ -28,7 +27,9 @@ static const int taken_signals[] = { SIGTERM, SIGHUP, SIGWINCH, SIGINT, SIGQUIT,
 static struct {
 	char dir[PATH_MAX], folder[PATH_MAX], hidden[MAX_HIDDEN_SIZE];
 	pid_t daemon; /* of a private node */
+	bool is_in_guest, has_moved_node;
 	bool relays_terminal;
+	mode_t umask;
 	int streams[3];
 } shell = { .streams = { STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO } };
 
@@ -52,8 +53,12 @@ static void add_hidden(const char *name)
 	snprintf(shell.hidden + used, sizeof(shell.hidden) - used, "%s\n", path);
 }
 
-static void stop_private_node(void)
+static void give_back_node(void)
 {
+	if (shell.has_moved_node && mg_folder_answers(shell.dir)) {
+		setenv(MG_NODE_VARIABLE, shell.dir, 1);
+		mg_switch_guest(NULL);
+	}
 	if (!shell.daemon)
 		return;
 	kill(shell.daemon, SIGTERM);
@@ -62,7 +67,7 @@ static void stop_private_node(void)
 
 static _Noreturn void leave(int status)
 {
-	stop_private_node();
+	give_back_node();
 	_exit(status);
 }
 
@@ -152,13 +157,26 @@ static bool share_folder(json_t *sandbox, struct mg_why *why)
 	return !status;
 }
 
+/* A guest's reader is in another session, so no job control keeps it from the terminal. */
+static void enter_guest(const char *folder)
+{
+	shell.is_in_guest = true;
+	if (isatty(STDIN_FILENO) && tcgetpgrp(STDIN_FILENO) != getpgrp())
+		shell.streams[STDIN_FILENO] = open("/dev/null", O_RDONLY | O_CLOEXEC);
+	if ((mg_is_system_folder(folder) || !mg_is_within(shell.folder, folder)) &&
+	    (shell.daemon || isatty(STDERR_FILENO)))
+		fprintf(stderr, "mockgpu: " MG_NOT_SHARED "\n", shell.folder);
+}
+
 /* A reboot may come in between, and then the next boot's sandbox is the one to enter. */
 static void prepare_sandbox(const struct mg_arguments *arguments)
 {
 	json_t *sandbox = open_sandbox(arguments), *again;
-	struct mg_why why;
+	struct mg_why why = { "" };
 
-	while (!share_folder(sandbox, &why)) {
+	if (json_object_get(sandbox, "guest"))
+		enter_guest(mg_text_of(sandbox, "guest"));
+	while (!shell.is_in_guest && !share_folder(sandbox, &why)) {
 		again = open_sandbox(arguments);
 		if (json_equal(again, sandbox)) {
 			fprintf(stderr, "mockgpu: cannot make the sandbox: %s\n", why.text);
@@ -180,7 +198,8 @@ static void prepare_environment(void)
 	for (size_t i = 0; i < ARRAY_SIZE(host_variables); i++)
 		unsetenv(host_variables[i]);
 	mg_prepare_environment(MG_INSIDE_TOP, MG_INSIDE_NODE);
-	if (asprintf(&path, MG_INSIDE_PRIVATE "/guest/bin:%s:" MG_INSIDE_PATH, getenv("PATH")) < 0)
+	if (asprintf(&path, "%s%s:" MG_INSIDE_PATH,
+		     shell.is_in_guest ? "" : MG_INSIDE_PRIVATE "/guest/bin:", getenv("PATH")) < 0)
 		mg_die(MG_EXIT_REFUSED, "out of memory");
 	setenv("PATH", path, 1);
 	free(path);
@@ -221,7 +240,9 @@ static int follow(int socket, int master)
 			return mg_message_receive(socket, &message) ?: message.value;
 		if (info.ssi_signo == SIGTERM || info.ssi_signo == SIGHUP)
 			return W_EXITCODE(0, info.ssi_signo);
-		if (info.ssi_signo == SIGWINCH)
+		if (info.ssi_signo == SIGWINCH && shell.is_in_guest)
+			mg_terminal_resize_guest(socket);
+		else if (info.ssi_signo == SIGWINCH)
 			mg_terminal_resize(master);
 		else
 			mg_message_send(socket, &(struct mg_message){ .kind = MG_MESSAGE_SIGNAL,
@@ -233,7 +254,7 @@ static int follow(int socket, int master)
 static int run_inside(char *const *words)
 {
 	const struct mg_spawn spawn = { .flags = shell.relays_terminal ? MG_SPAWN_TERMINAL : 0,
-					.umask = umask(0),
+					.umask = shell.umask,
 					.streams = { shell.streams[0], shell.streams[1],
 						     shell.streams[2] },
 					.folder = shell.folder,
@@ -252,7 +273,31 @@ static int run_inside(char *const *words)
 	return status;
 }
 
-MG_COMMAND(shell)
+static void find_node(const struct mg_arguments *arguments, bool wants_guest)
+{
+	if (mg_node_dir()) {
+		shell.has_moved_node = wants_guest && mg_switch_guest(shell.folder);
+		mg_join_node(arguments, shell.dir);
+	} else {
+		shell.daemon = wants_guest ?
+				       mg_start_private_guest(arguments, shell.folder, shell.dir) :
+				       mg_start_private_node(arguments, shell.dir);
+	}
+	setenv(MG_NODE_VARIABLE, shell.dir, 1);
+}
+
+/* The node answers nothing in the middle of a reboot. Returns whether it is up again. */
+static bool await_reboot(void)
+{
+	json_t *reply = mg_exchange(shell.dir, json_pack("{ss}", "op", "boards"));
+	bool is_up = reply;
+
+	json_decref(reply);
+	fprintf(stderr, "mockgpu: the node has %s\n", is_up ? "rebooted" : "gone down");
+	return is_up;
+}
+
+static int be_root(const struct mg_arguments *arguments, bool wants_guest)
 {
 	char *login[] = { access("/bin/bash", X_OK) ? "/bin/sh" : "/bin/bash", NULL };
 	int status;
@@ -265,30 +310,38 @@ MG_COMMAND(shell)
 	for (int i = 0; i < arguments->nr_hidden; i++)
 		add_hidden(arguments->hidden[i]);
 	signal(SIGCHLD, SIG_DFL);
-	if (mg_node_dir())
-		mg_join_node(arguments, shell.dir);
-	else
-		shell.daemon = mg_start_private_node(arguments, shell.dir);
-	setenv(MG_NODE_VARIABLE, shell.dir, 1);
+	find_node(arguments, wants_guest);
 	shell.relays_terminal = mg_terminal_is_ours();
 	prepare_sandbox(arguments);
 	prepare_environment();
 
-	status = run_inside(arguments->nr_words ? arguments->words : login);
-	if (status == -EPIPE) {
-		/* The node answers nothing in the middle of a reboot. */
-		json_t *reply = mg_exchange(shell.dir, json_pack("{ss}", "op", "boards"));
-
-		fprintf(stderr, "mockgpu: the node has %s\n", reply ? "rebooted" : "gone down");
-		leave(MG_EXIT_REBOOTED);
+	shell.umask = umask(0);
+	while ((status = run_inside(arguments->nr_words ? arguments->words : login)) == -EPIPE) {
+		/* A guest would end with us, so a person is logged in again. */
+		if (!await_reboot() || !wants_guest || arguments->nr_words ||
+		    !shell.relays_terminal)
+			leave(MG_EXIT_REBOOTED);
+		setenv(MG_NODE_VARIABLE, shell.dir, 1);
+		json_decref(open_sandbox(arguments));
+		setenv(MG_NODE_VARIABLE, MG_INSIDE_NODE, 1);
 	}
 	if (status < 0) {
 		fprintf(stderr, "mockgpu: cannot start a command in the sandbox: %s\n",
 			strerror(-status));
 		leave(MG_EXIT_NO_SANDBOX);
 	}
-	stop_private_node();
+	give_back_node();
 	if (WIFSIGNALED(status))
 		mg_die_by(WTERMSIG(status));
 	return mg_exit_status(status);
+}
+
+MG_COMMAND(shell)
+{
+	return be_root(arguments, false);
+}
+
+MG_COMMAND(vm)
+{
+	return be_root(arguments, true);
 }

@@ -37,14 +37,20 @@ static void add_command(const char *folder, const char *name)
 		mg_make_link(target, in_layer(command_folders[i], name));
 }
 
-static void add_commands(const char *top)
+static bool is_of_kmod(const char *name)
+{
+	return !strcmp(name, "modprobe") || !strcmp(name, "rmmod") || !strcmp(name, "modinfo");
+}
+
+static void add_commands(const char *top, bool has_kernel)
 {
 	static const char *const folders[] = { "guest/bin", "bin" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(folders); i++)
 		for (char **name = mg_list(mg_text("%s/" MG_PRIVATE_DIR "/%s", top, folders[i]));
 		     *name; name++)
-			add_command(mg_text(MG_INSIDE_PRIVATE "/%s", folders[i]), *name);
+			if (!has_kernel || !is_of_kmod(*name))
+				add_command(mg_text(MG_INSIDE_PRIVATE "/%s", folders[i]), *name);
 	add_command(MG_INSIDE_TOP "/bin", "mockgpu-cc");
 	mg_make_link(MG_INSIDE_PRIVATE "/bin/nvidia-smi", in_layer(NVIDIA_BIN, "nvidia-smi"));
 }
@@ -77,13 +83,17 @@ static void add_library(const char *folder, const char *name)
 
 static void add_libraries(const char *top)
 {
-	const char *preloads = "";
-
 	add_library(MG_INSIDE_TOP "/lib", "libmockgpu.so");
 	add_library(MG_INSIDE_TOP "/lib", "libmockgpu.so.1");
 	for (char **name = mg_list(mg_text("%s/" MG_PRIVATE_DIR, top)); *name; name++)
 		if (strstr(*name, ".so"))
 			add_library(MG_INSIDE_PRIVATE, *name);
+}
+
+static void add_preloads(const char *top)
+{
+	const char *preloads = "";
+
 	for (char **name = mg_list(mg_text("%s/" MG_PRIVATE_DIR "/guest", top)); *name; name++)
 		if (strstr(*name, ".so"))
 			preloads = mg_text("%s" MG_INSIDE_PRIVATE "/guest/%s\n", preloads, *name);
@@ -149,10 +159,17 @@ static void hide(char **hidden)
 	}
 }
 
+void mg_furnish_guest(const char *top)
+{
+	add_commands(top, true);
+	add_libraries(top);
+}
+
 void mg_furnish_layer(const struct mg_boot *boot)
 {
-	add_commands(boot->top);
+	add_commands(boot->top, false);
 	add_libraries(boot->top);
+	add_preloads(boot->top);
 	add_module_indexes();
 	/* It is often a link into the host's /run. */
 	mg_copy_file("/etc/resolv.conf", MG_LAYER "/etc/resolv.conf");

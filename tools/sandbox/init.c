@@ -7,7 +7,6 @@
 #include <poll.h>
 #include <pty.h>
 #include <signal.h>
-#include <sys/mman.h>
 #include <sys/pidfd.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
@@ -15,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "sandbox.h"
+#include "guest.h"
 #include "util/exec.h"
 
 #define BOOT_SCRIPT MG_INSIDE_PRIVATE "/guest/boot"
@@ -52,14 +51,28 @@ static _Noreturn void fail(int status, const char *action, const char *name)
 	_exit(status);
 }
 
+/* In a guest they come through a pipe. */
+static char *read_words(int file, size_t *size)
+{
+	char chunk[BUFSIZ], *words = NULL;
+	FILE *out = open_memstream(&words, size);
+	ssize_t length;
+
+	if (!out)
+		return NULL;
+	while ((length = read(file, chunk, sizeof(chunk))) > 0)
+		fwrite(chunk, 1, length, out);
+	fclose(out);
+	return words;
+}
+
 static _Noreturn void become(const struct mg_message *request)
 {
-	int file = request->fds[NR_STREAMS];
-	size_t size = lseek(file, 0, SEEK_END), count = 0;
-	char *folder = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE, file, 0);
+	size_t size = 0, count = 0;
+	char *folder = read_words(request->fds[NR_STREAMS], &size);
 	char **words = calloc(size + 2, sizeof(*words));
 
-	if (folder == MAP_FAILED || !words)
+	if (!size || !words)
 		fail(MG_EXIT_NO_SANDBOX, "read", "the command");
 	for (char *word = strchr(folder, '\0') + 1; word < folder + size;
 	     word += strlen(word) + 1) {
@@ -227,7 +240,7 @@ static void report_ready(void)
 	close_range(NR_STREAMS, ~0u, CLOSE_RANGE_CLOEXEC);
 }
 
-int main(void)
+void mg_run_init(void)
 {
 	enum {
 		LIFELINE,
@@ -238,10 +251,6 @@ int main(void)
 	static struct pollfd fds[FIRST_SESSION + MAX_SESSIONS];
 	sigset_t children;
 
-	if (getpid() != 1) {
-		dprintf(STDERR_FILENO, "this is a part of 'mockgpu shell'\n");
-		return MG_EXIT_NO_SANDBOX;
-	}
 	sigemptyset(&children);
 	sigaddset(&children, SIGCHLD);
 	sigprocmask(SIG_SETMASK, &children, NULL);

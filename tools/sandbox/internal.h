@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sandbox.h"
+#include "guest.h"
 #include "util/error.h"
 
 /* In the stage. A path of the sandbox is appended to each. */
@@ -60,6 +60,8 @@ void mg_mirror_host(const struct mg_boot *boot);
 
 /* furnish.c */
 void mg_furnish_layer(const struct mg_boot *boot);
+/* Without what stands in for the kernel. */
+void mg_furnish_guest(const char *top);
 
 /* root.c */
 void mg_assemble_root(const struct mg_boot *boot);
@@ -80,6 +82,11 @@ void mg_streams_reopen(const struct mg_streams *streams);
 void mg_streams_give_back(const struct mg_streams *streams);
 
 /* share.c */
+/* Such a folder is not shared, since the node's own files would be lost under it. */
+bool mg_is_system_folder(const char *folder);
+#define MG_NOT_SHARED "%s is not shared with the host: no change there reaches it"
+/* Covers a path of the host, and its second name if it lies in the built tree at @top. */
+void mg_hide(const char *top, const char *path);
 void mg_share_folder(const char *top, const char *init, char **hidden);
 
 #endif

@@ -82,7 +82,7 @@ static int send_spawn(int socket, const struct mg_spawn *spawn)
 	if (ret >= 0)
 		ret = put_words(file, spawn->envp);
 	if (ret >= 0)
-		ret = mg_message_send(socket, &message);
+		ret = lseek(file, 0, SEEK_SET) ? mg_errno() : mg_message_send(socket, &message);
 	close(file);
 	return ret;
 }

@@ -25,7 +25,7 @@ static const struct {
 	{ "/root", false },    { "/tmp", false },     { "/var/tmp", false },
 };
 
-static bool is_system_folder(const char *folder)
+bool mg_is_system_folder(const char *folder)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(system_folders); i++)
 		if (mg_is_within(system_folders[i].path, folder) ||
@@ -68,6 +68,13 @@ static void cover(const char *path)
 	if (absent < 0 || move_mount(absent, "", AT_FDCWD, path, MOVE_MOUNT_F_EMPTY_PATH))
 		mg_give_up("cannot hide %s: %m", path);
 	close(absent);
+}
+
+void mg_hide(const char *top, const char *path)
+{
+	cover(path);
+	if (mg_is_within(path, top))
+		cover(mg_text(MG_INSIDE_TOP "%s", path + strlen(top)));
 }
 
 /* @table is the host's /proc/net/unix. It has each socket's name as its server spelled it. */
@@ -162,18 +169,14 @@ void mg_share_folder(const char *top, const char *init, char **hidden)
 		mg_give_up("cannot take %s into the sandbox: %m", folder);
 	mg_streams_give_back(&streams);
 	umask(022);
-	if (!is_system_folder(folder)) {
+	if (!mg_is_system_folder(folder)) {
 		attach(tree, folder);
 		cover_sockets(folder, sockets);
 	}
-	for (; *hidden; hidden++) {
-		cover(*hidden);
-		if (mg_is_within(*hidden, top))
-			cover(mg_text(MG_INSIDE_TOP "%s", *hidden + strlen(top)));
-	}
-	if (is_system_folder(folder))
-		dprintf(STDERR_FILENO,
-			"%s is not shared with the host: no change there reaches it\n", folder);
+	for (; *hidden; hidden++)
+		mg_hide(top, *hidden);
+	if (mg_is_system_folder(folder))
+		dprintf(STDERR_FILENO, MG_NOT_SHARED "\n", folder);
 	else
 		cover_nodes(folder, nodes);
 }

@@ -9,7 +9,7 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "sandbox.h"
+#include "guest.h"
 #include "util/error.h"
 
 #define CHUNK 4096
@@ -35,6 +35,16 @@ void mg_terminal_resize(int master)
 
 	if (!ioctl(STDIN_FILENO, TIOCGWINSZ, &size))
 		ioctl(master, TIOCSWINSZ, &size);
+}
+
+void mg_terminal_resize_guest(int socket)
+{
+	struct winsize size;
+
+	if (!ioctl(STDIN_FILENO, TIOCGWINSZ, &size))
+		mg_message_send(socket, &(struct mg_message){ .kind = MG_MESSAGE_RESIZE,
+							      .value = (uint32_t)size.ws_row << 16 |
+								       size.ws_col });
 }
 
 static void make_raw(int master)
@@ -116,5 +126,6 @@ void mg_terminal_leave(int master)
 		;
 	if (terminal.is_raw)
 		tcsetattr(STDIN_FILENO, TCSADRAIN, &terminal.modes);
+	memset(&terminal, 0, sizeof(terminal));
 	close(master);
 }
