@@ -6,7 +6,7 @@
 # make check       all tests, some under ASan, UBSan and TSan; "make sanitize" runs more so
 # make drills      the example scripts against every drill
 # make lint        clang-format, clang-tidy, sparse, ruff and mypy
-# make kmod-check  compile the driver core with the kernel's own build
+# make vm          what "mockgpu vm" boots, which it would otherwise make at its first use
 # make bench       compare with PoCL
 #
 # Each folder's Kbuild lists its objects and declares what is linked from them.

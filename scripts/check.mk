@@ -35,7 +35,7 @@ under-tsan := test/soak
 crowded = -j$(shell expr $$(nproc) + 1) --output-sync=target
 
 check:
-	@scripts/deps install build run check
+	@scripts/deps install build run check vm
 	@$(MAKE) $(crowded) check-plain check-asan check-tsan
 
 # The longest goes first.
@@ -55,12 +55,7 @@ sanitize:
 soak:
 	@SOAK_CYCLES=1000 TEST_SECONDS=900 $(MAKE) $(in-parallel) $(tsan) test/soak
 
-# Only compiles: nothing is linked into a module, let alone loaded.
-KDIR ?= $(patsubst %/Module.symvers,%,$(lastword $(sort $(wildcard /usr/src/linux-headers-*/Module.symvers))))
-kmod-check: | need-check
-	@rm -rf $(O)/kmod && mkdir -p $(O)/kmod && cp -rs $(abspath Kbuild driver include) $(O)/kmod
-	@env -u MAKEFLAGS -u O make -s -C $(KDIR) M=$(abspath $(O))/kmod $(KBUILD_FLAGS) \
-		$(addprefix driver/core/,$(core-y))
+kmod-check: vm
 
 sources = $(shell find $(wildcard $(folders)) -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
 python-sources = $(shell find $(folders) -name '*.py')
@@ -72,11 +67,14 @@ format:
 tidy/%: % | need-lint
 	@$$(scripts/deps find clang-tidy) --quiet $< -- $(base-cflags) $(cflags-$<) 2>/dev/null
 
-sparse: | need-lint
-	@$(MAKE) O=$(O)/sparse kmod-check KBUILD_FLAGS='C=2 CF=-Wsparse-error'
+# By the path under which the objects were made, so that none is made again.
+sparse: vm | need-lint
+	@image=$$(sh $(O)/$(guest-kit)/prepare) && env -u MAKEFLAGS -u O make -s \
+		-C /usr/src/linux-headers-$${image##*/} M=/proc/self/fd/9/module \
+		CONFIG_DEBUG_INFO_BTF_MODULES= C=2 CF=-Wsparse-error 9<$$image
 
 lint:
-	@scripts/deps install build check lint
+	@scripts/deps install build check lint vm
 	@$$(scripts/deps find clang-format) --dry-run -Werror $(sources)
 	@$(MAKE) $(in-parallel) sparse $(addprefix tidy/,$(c-sources))
 	@$(MAKE) $(O)/venv
