@@ -103,6 +103,7 @@ enum mg_error mg_context_current(struct mg_context **context)
 
 	if (error)
 		return error;
+	mg_thread_is_bound = true;
 	*context = &mg_runtime.contexts[mg_current_device];
 	return mg_context_activate(*context);
 }

@@ -218,6 +218,7 @@ enum mg_error mg_context_of(int device, struct mg_context **context);
 /* Lets kernels on @borrower use the memory of @owner, without enabling it as a peer. */
 enum mg_error mg_context_lend(int owner, int borrower);
 extern __thread int mg_current_device;
+extern __thread bool mg_thread_is_bound; /* to that device, by using it */
 
 /* device.c */
 enum mg_error mg_check_device(int device);

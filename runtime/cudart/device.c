@@ -1,12 +1,19 @@
 // SPDX-License-Identifier: MIT
 /* Choosing, configuring and resetting devices. */
 #include "cudart.h"
+#include "runtime/core/front.h"
 
 /* Settings that change nothing in the mock, kept so that they read back. Zero is the default. */
 static struct settings {
 	unsigned int flags;
 	enum cudaFuncCache cache;
 } settings[CUDART_MAX_DEVICES];
+
+/* So that the driver API does not let go of a device that this one may be using. */
+__attribute__((constructor)) static void keep_devices(void)
+{
+	mg_devices_keep();
+}
 
 cudaError_t cudart_current_device(int *device)
 {

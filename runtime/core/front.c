@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: MIT
+/* Lets the driver API follow what the other APIs do to devices, and look into modules. */
+#include "front.h"
+#include "runtime.h"
+
+__thread bool mg_thread_is_bound;
+static bool kept;
+
+int mg_thread_device(void)
+{
+	return mg_thread_is_bound ? mg_current_device : -1;
+}
+
+void mg_thread_bind(int device)
+{
+	mg_thread_is_bound = device >= 0;
+	mg_current_device = max(device, 0);
+}
+
+unsigned int mg_device_resets(int device)
+{
+	return READ_ONCE(mg_runtime.contexts[device].resets);
+}
+
+bool mg_device_is_active(int device)
+{
+	return smp_load_acquire(&mg_runtime.active) & BIT(device);
+}
+
+void mg_devices_keep(void)
+{
+	WRITE_ONCE(kept, true);
+}
+
+bool mg_devices_are_kept(void)
+{
+	return READ_ONCE(kept);
+}
+
+enum mg_error mg_kernel_get_layout(struct mg_kernel *kernel, struct mg_kernel_layout *layout)
+{
+	enum mg_error error = mg_handle_check(kernel, MG_HANDLE_KERNEL);
+	const struct mg_kernel_desc *desc;
+
+	if (error)
+		return error;
+	desc = kernel->desc;
+	*layout = (struct mg_kernel_layout){
+		.name = mg_desc_strings(kernel->module->desc) + desc->name,
+		.module = kernel->module,
+		.device = kernel->handle.context->device,
+		.nr_params = desc->nr_params,
+		.params = mg_desc_params(kernel->module->desc) + desc->first_param,
+		.required_cluster = { desc->required_cluster[0], desc->required_cluster[1],
+				      desc->required_cluster[2] },
+		.needs_cluster = desc->flags & MG_KERNEL_NEEDS_CLUSTER,
+		.allows_large_clusters = READ_ONCE(kernel->allows_large_clusters),
+	};
+	return MG_SUCCESS;
+}
+
+enum mg_error mg_module_count_kernels(struct mg_module *module, unsigned int *count)
+{
+	enum mg_error error = mg_handle_check(module, MG_HANDLE_MODULE);
+
+	if (!error)
+		*count = module->desc->nr_kernels;
+	return error;
+}
+
+const char *mg_module_kernel_name(struct mg_module *module, unsigned int index)
+{
+	return mg_desc_strings(module->desc) + mg_desc_kernels(module->desc)[index].name;
+}

@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: MIT
+/* Gets the PTX out of whatever a program hands over as device code. */
+#include <elf.h>
+#include <sys/stat.h>
+
+#include "image.h"
+#include "runtime/front/fatbin.h"
+
+/* Between the units of what a link gives. The number is the format's version. */
+#define NEXT_UNIT "\n// mockgpu link 1: next unit\n"
+#define NEWEST_PTX_MAJOR 9
+/* What compilers target by default, which older models accept too. */
+#define COMMON_ARCH 75u
+#define MAX_FILE_SIZE (1l << 30)
+
+static unsigned int arch_of(CUdevice device)
+{
+	int major = 0, minor = 0;
+
+	cuDeviceComputeCapability(&major, &minor, device);
+	return major * 10 + minor;
+}
+
+/* Takes over @text, which may be NULL. */
+static CUresult add_unit(struct image *image, char *text, unsigned int arch)
+{
+	char **units = text ? reallocarray(image->units, image->count + 1, sizeof(*units)) : NULL;
+
+	if (!units) {
+		free(text);
+		return CUDA_ERROR_OUT_OF_MEMORY;
+	}
+	image->units = units;
+	image->units[image->count++] = text;
+	image->arch = image->arch ?: arch;
+	return CUDA_SUCCESS;
+}
+
+/* The number in the first directive that fits @format, which begins with @name; 0 if none does. */
+static unsigned int directive(const char *text, const char *name, const char *format)
+{
+	unsigned int number;
+
+	for (; (text = strstr(text, name)); text++)
+		if (sscanf(text, format, &number) == 1)
+			return number;
+	return 0;
+}
+
+static CUresult add_text(struct image *image, const char *text, CUdevice device, struct jit *jit)
+{
+	unsigned int arch = directive(text, ".target", ".target sm_%u");
+	CUresult ret = CUDA_SUCCESS;
+
+	if (!strstr(text, ".version"))
+		return jit_fail(jit, CUDA_ERROR_INVALID_IMAGE,
+				"the device code is neither PTX, a fatbin nor a cubin");
+	if (directive(text, ".version", ".version %u") > NEWEST_PTX_MAJOR)
+		return jit_fail(jit, CUDA_ERROR_UNSUPPORTED_PTX_VERSION,
+				"the PTX is newer than version %d", NEWEST_PTX_MAJOR);
+	if (arch > max(arch_of(device), COMMON_ARCH))
+		return jit_fail(jit, CUDA_ERROR_INVALID_PTX,
+				"the PTX is for sm_%u, and the device is sm_%u", arch,
+				arch_of(device));
+	for (const char *end; !ret && (end = strstr(text, NEXT_UNIT));
+	     text = end + strlen(NEXT_UNIT))
+		ret = add_unit(image, strndup(text, end - text), arch);
+	return ret ?: add_unit(image, strdup(text), arch);
+}
+
+static CUresult add_extracted(struct image *image, int error, const struct fatbin_ptx *ptx,
+			      struct jit *jit)
+{
+	if (error == -EINVAL)
+		return jit_fail(jit, CUDA_ERROR_INVALID_IMAGE, "the device code is damaged: %s",
+				ptx->problem);
+	if (error == -ENOENT)
+		return jit_fail(jit, CUDA_ERROR_NO_BINARY_FOR_GPU,
+				"the device code has no PTX, and mockgpu does not run machine code "
+				"(SASS). Load PTX, or build it under \"mockgpu run\" or with "
+				"-lineinfo, which leaves the PTX in a cubin.");
+	if (error)
+		return CUDA_ERROR_OUT_OF_MEMORY;
+	return add_unit(image, ptx->text,
+			ptx->arch ?: directive(ptx->text, ".target", ".target sm_%u"));
+}
+
+/* Reads no further than a text's NUL. */
+static bool has_magic(const void *code, size_t size, const void *magic)
+{
+	return size >= sizeof(uint32_t) && !strncmp(code, magic, sizeof(uint32_t));
+}
+
+static CUresult add_code(struct image *image, const void *code, size_t size, CUdevice device,
+			 struct jit *jit)
+{
+	struct fatbin_ptx ptx = { 0 };
+	CUresult ret;
+	char *text;
+
+	size = size ?: front_elf_object(code).readable;
+	if (has_magic(code, size, &(uint32_t){ FATBIN_MAGIC }))
+		return add_extracted(image, fatbin_extract(code, size, arch_of(device), &ptx), &ptx,
+				     jit);
+	if (has_magic(code, size, ELFMAG))
+		return add_extracted(image, cubin_extract(code, size, &ptx), &ptx, jit);
+	text = strndup(code, size);
+	ret = text ? add_text(image, text, device, jit) : CUDA_ERROR_OUT_OF_MEMORY;
+	free(text);
+	return ret;
+}
+
+CUresult image_add(struct image *image, const void *code, size_t size, CUdevice device,
+		   struct jit *jit)
+{
+	const struct fatbin_wrapper *wrapper = code;
+	CUresult ret = CUDA_SUCCESS;
+
+	if (!code)
+		return CUDA_ERROR_INVALID_VALUE;
+	/* Its pointers mean something only in the program that was linked with it. */
+	if (size || !has_magic(code, sizeof(*wrapper), &(uint32_t){ FATBIN_WRAPPER_MAGIC }))
+		return add_code(image, code, size, device, jit);
+	if (wrapper->version != FATBIN_WRAPPER_LINKED || !wrapper->units || !*wrapper->units)
+		return add_code(image, wrapper->code, 0, device, jit);
+	for (const void *const *unit = wrapper->units; !ret && *unit; unit++)
+		ret = add_code(image, *unit, 0, device, jit);
+	return ret;
+}
+
+CUresult image_add_embedded(struct image *image, const void *file, size_t size, CUdevice device,
+			    struct jit *jit)
+{
+	static const uint32_t start[] = { FATBIN_MAGIC, FATBIN_VERSION_AND_SIZE };
+	const char *at = file, *end = at + size;
+	size_t before = image->count;
+	CUresult ret = CUDA_SUCCESS;
+
+	for (; !ret && (at = memmem(at, end - at, start, sizeof(start))); at++)
+		ret = add_code(image, at, end - at, device, jit);
+	if (!ret && image->count == before)
+		return jit_fail(jit, CUDA_ERROR_INVALID_IMAGE, "the object holds no device code");
+	return ret;
+}
+
+char *image_join(const struct image *image)
+{
+	char *text = NULL;
+	size_t size;
+	FILE *stream = open_memstream(&text, &size);
+
+	if (!stream)
+		return NULL;
+	for (size_t i = 0; i < image->count; i++)
+		fprintf(stream, "%s%s", i ? NEXT_UNIT : "", image->units[i]);
+	fclose(stream);
+	return text;
+}
+
+static CUresult read_stream(FILE *file, const char *path, char **data, size_t *size,
+			    struct jit *jit)
+{
+	struct stat status;
+
+	if (fstat(fileno(file), &status) || !S_ISREG(status.st_mode))
+		return jit_fail(jit, CUDA_ERROR_FILE_NOT_FOUND, "%s is not a regular file", path);
+	if (!status.st_size || status.st_size > MAX_FILE_SIZE)
+		return jit_fail(jit, CUDA_ERROR_INVALID_IMAGE, "%s is empty or larger than 1 GiB",
+				path);
+	*size = status.st_size;
+	*data = calloc(1, *size + 1);
+	if (!*data)
+		return CUDA_ERROR_OUT_OF_MEMORY;
+	if (fread(*data, *size, 1, file) != 1)
+		return jit_fail(jit, CUDA_ERROR_FILE_NOT_FOUND, "cannot read all of %s", path);
+	return CUDA_SUCCESS;
+}
+
+CUresult image_read_file(const char *path, char **data, size_t *size, struct jit *jit)
+{
+	FILE *file = path ? fopen(path, "re") : NULL;
+	CUresult ret;
+
+	*data = NULL;
+	if (!file)
+		return path ? CUDA_ERROR_FILE_NOT_FOUND : CUDA_ERROR_INVALID_VALUE;
+	ret = read_stream(file, path, data, size, jit);
+	fclose(file);
+	return ret;
+}
+
+CUresult image_load(const struct image *image, CUcontext context, struct mg_module **module,
+		    struct jit *jit)
+{
+	int home = libcuda_visit(context);
+	enum mg_error error =
+		mg_module_link(module, (const char *const *)image->units, image->count);
+
+	mg_thread_bind(home);
+	if (error == MG_ERROR_INVALID_PTX)
+		return jit_fail(jit, CUDA_ERROR_INVALID_PTX, "%s", mg_error_detail());
+	return libcuda_core(error);
+}
+
+void image_free(struct image *image)
+{
+	while (image->count)
+		free(image->units[--image->count]);
+	free(image->units);
+	*image = (struct image){ 0 };
+}
