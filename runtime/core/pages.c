@@ -60,8 +60,7 @@ enum mg_error mg_pages_start_locked(void)
 			mg_ioctl(mg_runtime.uvm, MG_IOCTL_VM_CREATE, &create);
 	mg_runtime.token = create.token;
 	if (error) {
-		close(mg_runtime.aperture);
-		close(mg_runtime.lifeline);
+		mg_node_drop_aperture(mg_runtime.aperture, mg_runtime.lifeline);
 		mg_dev_close(mg_runtime.uvm);
 	}
 	return error;

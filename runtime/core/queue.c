@@ -7,7 +7,6 @@
 
 #include "runtime.h"
 #include "util/checksum.h"
-#include "util/futex.h"
 #include "util/ring.h"
 
 #define ROOM_YIELDS 64
@@ -15,7 +14,7 @@
 
 void mg_queue_kick(struct mg_context *context)
 {
-	mg_futex_wake(&context->doorbell->wake, 1);
+	mg_node_kick(context->gpu.minor, &context->doorbell->wake);
 }
 
 static enum mg_error wait_for_room_locked(struct mg_context *context, size_t size)

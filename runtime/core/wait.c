@@ -3,7 +3,6 @@
 #include <sched.h>
 
 #include "runtime.h"
-#include "util/futex.h"
 
 #define YIELD_NS (150 * NSEC_PER_USEC)
 /* Nobody is left to wake us if the daemon dies, and a neighbour can clear the shared doorbell. */
@@ -64,7 +63,7 @@ static enum mg_error sleep_until(const struct mg_point *point)
 		error = mg_check_channels();
 		if (error)
 			return error;
-		if (mg_futex_wait(&context->page->wake, wake, NAP_NS))
+		if (mg_node_sleep(&context->page->wake, wake, NAP_NS))
 			continue;
 		mg_print_drain(context);
 		mg_queue_kick(context);

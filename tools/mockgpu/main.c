@@ -21,6 +21,9 @@ enum {
 
 #define OPTIONS(...) ((const struct argp_option[]){ __VA_ARGS__, { 0 } })
 
+#define HIDE_OPTION \
+	{ "hide", OPTION_HIDE, "PATH", 0, "Make a path of the host absent; may be repeated", 0 }
+
 static const struct argp_option node_options[] = { MG_NODE_OPTIONS(MG_ARGP_OPTION){ 0 } };
 
 static const struct command {
@@ -36,9 +39,11 @@ static const struct command {
 	{ "shell", mg_command_shell, "[--] [CMD...]", 0, INT_MAX,
 	  OPTIONS(MG_NODE_OPTIONS(MG_ARGP_OPTION){ "network", OPTION_NETWORK, NULL, 0,
 						   "Share the host's network", 0 },
-		  { "hide", OPTION_HIDE, "PATH", 0,
-		    "Make a path of the host absent; may be repeated", 0 }),
+		  HIDE_OPTION),
 	  "Be root on the node, in its sandbox\vIt has a GPU node's /dev, /proc, /sys, logs and commands. The working folder is writable, and the rest of the host is safe. The node is the one that MOCKGPU_NODE names, or else a private one. The exit status is CMD's, 3 if the sandbox cannot be made, and 255 if a reboot ended it." },
+	{ "vm", mg_command_vm, "[--] [CMD...]", 0, INT_MAX,
+	  OPTIONS(MG_NODE_OPTIONS(MG_ARGP_OPTION) HIDE_OPTION),
+	  "Be root on the node, in a guest with the real kernel module\vIt boots Debian's kernel in QEMU, with the host's files read-only, the working folder writable, and no network. It needs no root, KVM or FUSE. The node is the one that MOCKGPU_NODE names, or else a private one. The exit status is CMD's, 3 if the guest cannot be made, and 255 if a reboot ended it." },
 	{ "up", mg_command_up, "DIR", 1, 1, node_options,
 	  "Start a lasting node\vIt keeps its settings and its boards' records in DIR. Programs and the other commands reach it by MOCKGPU_NODE=DIR." },
 	{ "down", mg_command_down, "DIR", 1, 1, NULL, "Stop a lasting node" },
@@ -149,10 +154,7 @@ static int run_command(int argc, char **argv)
 	parsed.hidden = calloc(argc + 1, sizeof(*parsed.hidden));
 	/* CMD's own options are not ours, with or without the "--". */
 	if (!parsed.node_options || !parsed.hidden ||
-	    argp_parse(&argp, argc, argv,
-		       command->run == mg_command_run || command->run == mg_command_shell ?
-			       ARGP_IN_ORDER :
-			       0,
+	    argp_parse(&argp, argc, argv, strstr(command->words, "CMD...") ? ARGP_IN_ORDER : 0,
 		       NULL, NULL))
 		mg_die(MG_EXIT_REFUSED, "out of memory");
 	return command->run(&parsed);
