@@ -64,21 +64,32 @@ static ir convert_slowly(union mg_operation request, ir value, unsigned int bits
 	return apply_helper(MG_HELPER_convert, request.bits, bits, &value, 1);
 }
 
+/* Both are a half's upper bits, but E4M3 has a bit less of exponent, and a single NaN. */
+static ir unpack_byte(ir byte, bool is_e4m3)
+{
+	ir wide = ir_resize(byte, 16, true), size = ir_andi(wide, 0x7f);
+	ir half = is_e4m3 ? ir_andi(ir_shli(wide, 7), 0xbf80) : ir_shli(wide, 8);
+	ir real = ir_resize_real(ir_as_real(half), 32);
+
+	if (is_e4m3)
+		real = ir_fmul(real, ir_real(real, 256));
+	return ir_as_real(ir_select(ir_cmpi(UGT, size, is_e4m3 ? 0x7e : 0x7c),
+				    ir_like(ir_as_int(real), INT32_MAX), ir_as_int(real)));
+}
+
 ir unpack_real(enum type type, ir bits, unsigned int index, bool flush)
 {
-	union mg_operation request = { .from = number_of(type), .to = MG_FLOAT };
-
 	bits = ir_resize(index ? ir_lshri(bits, half_bits(type)) : bits, half_bits(type), false);
 	if (flush)
 		bits = flush_subnormal(type, bits);
-	switch (request.from) {
+	switch (number_of(type)) {
 	case MG_HALF:
 		return ir_resize_real(ir_as_real(bits), 32);
 	case MG_BFLOAT:
 		return ir_as_real(ir_shli(ir_resize(bits, 32, false), 16));
 	case MG_E4M3:
 	case MG_E5M2:
-		return ir_as_real(convert_slowly(request, bits, 32));
+		return unpack_byte(bits, number_of(type) == MG_E4M3);
 	default:
 		return ir_as_real(bits);
 	}

@@ -42,6 +42,11 @@ static void read_mnemonic(struct parser *p, struct name name, struct mnemonic *m
 
 		if (word.text == p->mnemonic.text + p->mnemonic.size)
 			p->mnemonic.size += word.size;
+		/* A .b128 register is a vector of two halves. */
+		if (name_is(word, ".b128") && m->nr_modifiers < MAX_SUFFIXES) {
+			m->modifiers[m->nr_modifiers++] = (struct name){ "v2", 2 };
+			type = TYPE_b64;
+		}
 		if (type && m->nr_types < MAX_SUFFIXES)
 			m->types[m->nr_types++] = type;
 		else if (m->nr_modifiers < MAX_SUFFIXES)
@@ -52,19 +57,39 @@ static void read_mnemonic(struct parser *p, struct name name, struct mnemonic *m
 
 static bool takes_types(const struct op_info *op, const struct mnemonic *m)
 {
-	for (int i = 0; i < 2; i++)
-		if (!((op->types[i] ?: T(none)) >> m->types[i] & 1))
+	for (unsigned int i = 0; i < max(m->nr_types, 2u); i++)
+		if (!((op->types[i > 0] ?: T(none)) >> m->types[i] & 1))
 			return false;
-	return m->nr_types <= 2;
+	return m->nr_types <= 2 || op->class == CLASS_MACRO || *op->operands == 'E';
 }
 
-/* Returns the number of the group that lists @word, or -1. */
-static int find_group(const char *groups, struct name word)
+/* Returns how many of the modifiers are part of the row's name, or -1 if it has another name. */
+static int match_name(const struct parser *p, enum op op, const struct mnemonic *m)
+{
+#define OP_IDENTIFIER(op, ...) #op,
+	static const char *const identifiers[] = { PTX_OPS(OP_IDENTIFIER) };
+	const char *name = *ops[op].name || !p->is_expanding ? ops[op].name : identifiers[op];
+	struct name word = m->name;
+
+	for (unsigned int used = 0;; word = m->modifiers[used++]) {
+		if (*name != *word.text || strncmp(name, word.text, word.size) != 0)
+			return -1;
+		name += word.size;
+		if (!*name)
+			return used;
+		if (*name++ != '.' || used == m->nr_modifiers)
+			return -1;
+	}
+}
+
+/* Returns the number of the first group outside @seen that lists @word, or -1. */
+static int find_group(const char *groups, uint32_t seen, struct name word)
 {
 	for (int group = 0; *groups; groups += !!*groups) {
 		size_t size = strcspn(groups, "!| ");
 
-		if (size == (size_t)word.size && !memcmp(groups, word.text, size))
+		if (size == (size_t)word.size && !memcmp(groups, word.text, size) &&
+		    !(seen & BIT(group)))
 			return group;
 		groups += size;
 		group += *groups == ' ';
@@ -78,6 +103,8 @@ static void apply_modifier(struct insn *insn, struct name word)
 	static const char *const names[] = { PTX_MODIFIERS(MODIFIER_NAME) };
 	const char *qualifier = memchr(word.text, ':', word.size);
 
+	if (name_is(word, "shared::cluster"))
+		set_modifier(insn, MOD_cluster);
 	if (qualifier)
 		word.size = qualifier - word.text;
 	for (enum modifier modifier = 0; modifier < NR_MODIFIERS; modifier++) {
@@ -89,21 +116,22 @@ static void apply_modifier(struct insn *insn, struct name word)
 	}
 }
 
-static bool apply_modifiers(struct parser *p, struct insn *insn, const struct mnemonic *m)
+static bool apply_modifiers(struct parser *p, struct insn *insn, const struct mnemonic *m,
+			    unsigned int first)
 {
 	const char *groups = ops[insn->op].modifiers;
 	uint32_t seen = 0;
 
-	for (unsigned int i = 0; i < m->nr_modifiers; i++) {
-		int group = find_group(groups, m->modifiers[i]);
+	for (unsigned int i = first; i < m->nr_modifiers; i++) {
+		int group = find_group(groups, seen, m->modifiers[i]);
 
-		if (group < 0 || seen & BIT(group))
+		if (group < 0 && !p->is_expanding)
 			return unsupported(p, "unsupported modifier '.%.*s' in '%.*s'",
 					   SHOW(m->modifiers[i]), SHOW(p->mnemonic));
-		seen |= BIT(group);
+		seen |= group < 0 ? 0 : BIT(group);
 		apply_modifier(insn, m->modifiers[i]);
 	}
-	for (; *groups; seen >>= 1) {
+	for (; *groups && !p->is_expanding; seen >>= 1) {
 		int size = strcspn(groups, " ");
 
 		if (*groups == '!' && !(seen & 1))
@@ -205,6 +233,10 @@ static enum op canonical_op(enum op op)
 		return OP_bar;
 	case OP_membar:
 		return OP_fence;
+	case OP_atom_b128:
+		return OP_atom;
+	case OP_vadd ... OP_vmad:
+		return OP_video;
 	case OP_brkpt:
 		return OP_trap;
 	default:
@@ -212,21 +244,35 @@ static enum op canonical_op(enum op op)
 	}
 }
 
+static uint32_t describe_video(enum op op, const struct mnemonic *m)
+{
+	const enum type *sources = m->types + (m->nr_types > 2);
+
+	return (union video){ .op = op,
+			      .signs = is_signed(sources[0]) | is_signed(sources[1]) << 1 }
+		.bits;
+}
+
+/* If no row fits, the error is that of the first with the right name and types. */
 static bool decode(struct parser *p, struct insn *insn, const struct mnemonic *m)
 {
+	const char *earlier_error = p->function->unsupported;
+
 	for (enum op op = 0; op < NR_OPS; op++) {
-		if (*m->name.text != *ops[op].name || !name_is(m->name, ops[op].name) ||
-		    !takes_types(&ops[op], m))
+		int used = match_name(p, op, m);
+
+		if (used < 0 || !takes_types(&ops[op], m))
 			continue;
-		insn->op = op;
-		insn->type = m->types[0];
-		insn->type2 = m->types[1];
-		if (!apply_modifiers(p, insn, m))
-			return false;
-		if (!is_valid(insn))
-			break;
+		*insn = (struct insn){
+			.op = op, .type = m->types[0], .type2 = m->types[1], .at = insn->at
+		};
+		if (!apply_modifiers(p, insn, m, used) || (!p->is_expanding && !is_valid(insn)))
+			continue;
+		p->function->unsupported = earlier_error;
 		insn->op = canonical_op(op);
-		return parse_operands(p, insn);
+		if (insn->op == OP_video)
+			insn->target = describe_video(op, m);
+		return parse_operands(p, insn, ops[op].operands);
 	}
 	return unsupported(p, "unsupported instruction '%.*s'", SHOW(p->mnemonic));
 }
@@ -255,6 +301,10 @@ static void append_decoded(struct parser *p, const struct insn *insn, struct ope
 	struct function *function = p->function;
 	uint32_t skip = 0;
 
+	if (insn->op >= OP_alloca && insn->op <= OP_stackrestore)
+		function->needs |= NEEDS_ALLOCA;
+	if (insn->op == OP_cluster_arrive || insn->op == OP_cluster_wait)
+		function->needs |= NEEDS_CLUSTER_BARRIER;
 	if (insn->op == OP_bra) {
 		append_branch(function, 0, guard, insn->at);
 		use_label(p, expect_name(p));
@@ -269,7 +319,9 @@ static void append_decoded(struct parser *p, const struct insn *insn, struct ope
 		append_indexed_branch(p, insn);
 	else if (insn->op == OP_trap)
 		append_trap(function, MG_TRAP_SOFTWARE, insn->at);
-	else
+	else if (ops[insn->op].class == CLASS_MACRO)
+		expand_instruction(p, insn);
+	else if (ops[insn->op].class != CLASS_HINT)
 		PUSH(function->insns, *insn);
 	if (guard)
 		append_label(function, skip, insn->at);

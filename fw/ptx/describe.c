@@ -128,6 +128,10 @@ static void add_kernel(struct description *d, const struct module *module, struc
 	desc.shared_size = program.static_shared;
 	desc.registers = estimate_registers(&program);
 	memcpy(desc.required_block, kernel->required_block, sizeof(desc.required_block));
+	desc.flags = (program.needs & NEEDS_HEAP ? MG_KERNEL_USES_HEAP : 0) |
+		     (kernel->wants_cluster ? MG_KERNEL_NEEDS_CLUSTER : 0);
+	for (int i = 0; i < 3; i++)
+		desc.required_cluster[i] = kernel->required_cluster[i];
 	PUSH(d->kernels, desc);
 	for_each(param, kernel->params)
 		PUSH(d->params, (struct mg_param_desc){ (*param)->offset, (*param)->size });

@@ -8,6 +8,8 @@
 #define ROW_SYNC(op)
 #define ROW_FLOW(op)
 #define ROW_ALIAS(op)
+#define ROW_MACRO(op)
+#define ROW_HINT(op)
 #define EMITTER_ROW(op, name, class, ...) ROW_##class(op)
 static const struct {
 	void (*pure)(const struct insn *in, const ir *s, ir *d);

@@ -88,6 +88,8 @@ void emit_insn(const struct insn *insn);
 #define DECLARE_SYNC(op)
 #define DECLARE_FLOW(op)
 #define DECLARE_ALIAS(op)
+#define DECLARE_MACRO(op)
+#define DECLARE_HINT(op)
 #define DECLARE_EMITTER(op, name, class, ...) DECLARE_##class(op)
 PTX_OPS(DECLARE_EMITTER)
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Binds calls of functions that no unit defines: printf, assert and the math library. */
+/* Binds calls of functions that no unit defines: printf, assert, malloc and the math library. */
 #include "fw/ptx/ptx.h"
 #include "fw/sm/libm.h"
 
@@ -77,11 +77,38 @@ static void bind_math(struct function *function, const struct insn *call, enum m
 	}
 }
 
+static const struct heap_function {
+	const char *name;
+	enum op op;
+	const char *signature;
+} heap_functions[] = {
+	{ "malloc", OP_malloc, "LL" },
+	{ "__nv_aligned_device_malloc", OP_malloc, "LLL" },
+	{ "__cuda_syscall_aligned_malloc", OP_malloc, "LLL" },
+	{ "free", OP_free, "VL" },
+};
+
+static const struct heap_function *find_heap_function(struct name name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(heap_functions); i++)
+		if (name_is(name, heap_functions[i].name))
+			return &heap_functions[i];
+	return NULL;
+}
+
+bool is_heap_function(struct name name)
+{
+	return find_heap_function(name);
+}
+
 bool lower_extern_call(struct function *function, const struct insn *call)
 {
 	static const char prefix[] = "__nv_";
 	struct name name = call->callee->name;
+	const struct heap_function *heap = find_heap_function(name);
 
+	if (heap)
+		return bind(function, call, heap->op, heap->signature, TYPE_none);
 	if (name_is(name, "vprintf"))
 		return bind(function, call, OP_printf, "ILL", TYPE_none);
 	if (name_is(name, "__assertfail"))

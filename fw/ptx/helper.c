@@ -88,16 +88,58 @@ ir apply_helper(enum mg_helper helper, uint64_t request, unsigned int bits, cons
 	return ir_resize(get_plane(0, 64, width), bits, false);
 }
 
-static void forward(const struct insn *in, enum mg_helper helper)
+/* A helper that reads one operand more than the instruction has finds 0. */
+static void forward_as(const struct insn *in, enum mg_helper helper, uint64_t request,
+		       unsigned int count)
 {
 	ir args[MAX_OPERANDS] = { 0 }, result;
 
-	for (unsigned int i = 0; i < in->nr_src; i++)
-		args[i] = read_vector(&in->src[i]);
-	result = apply_helper(helper, in->target, in->nr_dst ? types[in->dst->type].bits : 64, args,
-			      in->nr_src);
+	for (unsigned int i = 0; i < count; i++)
+		args[i] = i < in->nr_src ? read_vector(&in->src[i]) : ir_splat(ir_i64(0), MG_LANES);
+	result = apply_helper(helper, request, in->nr_dst ? types[in->dst->type].bits : 64, args,
+			      count);
 	if (in->nr_dst)
 		write_operand(in->dst, varying_value(result));
+}
+
+static void forward(const struct insn *in, enum mg_helper helper)
+{
+	forward_as(in, helper, in->target, in->nr_src);
+}
+
+EFFECT_EMITTER(malloc)
+{
+	forward_as(in, MG_HELPER_malloc, 0, 2);
+}
+
+EFFECT_EMITTER(free)
+{
+	forward(in, MG_HELPER_free);
+}
+
+EFFECT_EMITTER(alloca)
+{
+	forward_as(in, MG_HELPER_stack, MG_STACK_ALLOCATE, 2);
+}
+
+EFFECT_EMITTER(stacksave)
+{
+	forward_as(in, MG_HELPER_stack, MG_STACK_SAVE, 1);
+}
+
+EFFECT_EMITTER(stackrestore)
+{
+	forward_as(in, MG_HELPER_stack, MG_STACK_RESTORE, 1);
+}
+
+EFFECT_EMITTER(cluster_arrive)
+{
+	call_helper(MG_HELPER_cluster, true, gen.mask, 0);
+}
+
+EFFECT_EMITTER(cluster_waits)
+{
+	forward_as(in, MG_HELPER_cluster, false, 1);
 }
 
 EFFECT_EMITTER(math)

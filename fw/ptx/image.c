@@ -103,6 +103,8 @@ void write_image(FILE *out)
 		.arg_size = program->functions.at[0]->arg_size,
 		.shared_size = program->dynamic_start,
 		.recursive = program->recursive,
+		.allocates = !!(program->needs & NEEDS_ALLOCA),
+		.has_cluster_barrier = !!(program->needs & NEEDS_CLUSTER_BARRIER),
 		.uses_avx512 = gen.has_avx512,
 		.cost = graph.cost,
 		.nr_warps = graph.nr_warps,

@@ -84,8 +84,10 @@ static void note_call(const struct module *module, struct function *function, st
 		return;
 	}
 	call->callee = call->callee->definition;
-	if (!call->callee->defined)
+	if (!call->callee->defined) {
+		function->needs |= is_heap_function(call->callee->name) ? NEEDS_HEAP : 0;
 		return;
+	}
 	if (!call_fits(call, call->callee->function))
 		fail(call->at, "the call does not match the parameters of '%.*s'",
 		     SHOW(call->callee->name));
@@ -180,7 +182,11 @@ static void place_shared(struct program *program, uint32_t visit)
 			program->static_shared = symbol->offset + symbol->size;
 		}
 	}
-	program->dynamic_start = ALIGN(program->static_shared, dynamic_align);
+	program->reserved_start = ALIGN(program->static_shared, 16);
+	program->dynamic_start =
+		ALIGN(program->reserved_start +
+			      (program->needs & NEEDS_RESERVED_SHARED ? RESERVED_SHARED_SIZE : 0),
+		      dynamic_align);
 }
 
 /* Shared variables keep their offsets until another kernel is gathered. */
@@ -194,6 +200,7 @@ void gather_program(struct program *program, const struct module *module, struct
 	for (uint32_t i = 0; i < program->functions.size; i++) {
 		const struct function *caller = program->functions.at[i];
 
+		program->needs |= caller->needs;
 		for_each(callee, caller->callees) {
 			if ((*callee)->visit != visit)
 				PUSH(program->functions, *callee);

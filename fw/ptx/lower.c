@@ -137,8 +137,28 @@ static void check_size(const struct function *function, uint64_t nr_insns)
 		     SHOW(function->symbol->name), MAX_INSNS);
 }
 
+static void append_restore(struct function *function, struct operand state, struct place at)
+{
+	append_insn(function, OP_stackrestore, at, 0, 1)->src[0] = state;
+}
+
+/* A thread starts with nothing from alloca, and a function gives back what it took. */
+static struct operand open_stack(const struct program *program, struct function *function)
+{
+	struct operand state = { 0 };
+
+	if (function->is_kernel && program->needs & NEEDS_ALLOCA) {
+		append_restore(function, constant_operand(0, TYPE_u64), function->symbol->at);
+	} else if (function->needs & NEEDS_ALLOCA) {
+		state = register_operand(new_register(function, TYPE_u64), TYPE_u64);
+		append_insn(function, OP_stacksave, function->symbol->at, 1, 0)->dst[0] = state;
+	}
+	return state;
+}
+
 static void lower_body(const struct program *program, struct function *function)
 {
+	struct operand stack;
 	uint32_t own_frame;
 	insn_list old;
 
@@ -146,7 +166,10 @@ static void lower_body(const struct program *program, struct function *function)
 	own_frame = ALIGN(function->frame_size, MG_FRAME_ALIGN);
 	old = function->insns;
 	function->insns = (insn_list){ 0 };
+	stack = open_stack(program, function);
 	for_each(insn, old) {
+		if (insn->op == OP_ret && stack.kind)
+			append_restore(function, stack, insn->at);
 		for (unsigned int i = 0; i < insn->nr_src; i++)
 			if (insn->src[i].kind == OPERAND_SYMBOL)
 				lower_symbol(program, insn, &insn->src[i]);

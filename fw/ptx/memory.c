@@ -287,16 +287,17 @@ enum mg_combiner combiner_of(const struct insn *in)
 
 EFFECT_EMITTER(atom)
 {
-	struct access access = begin_access(in, 1, true);
+	struct access access = begin_access(in, HAS(in, v2) ? 2 : 1, true);
 
 	access.request.combiner = combiner_of(in);
 	access.request.number = number_of(in->type);
 	for (unsigned int i = 1; i < in->nr_src; i++)
 		put_plane(i - 1, read_vector(&in->src[i]));
 	call_with_address(&access, MG_HELPER_atomic);
-	if (in->nr_dst)
-		write_operand(in->dst, varying_value(get_plane(MG_RESULT_PLANE,
-							       types[in->type].bits, MG_LANES)));
+	for (unsigned int i = 0; i < in->nr_dst; i++)
+		write_operand(&in->dst[i],
+			      varying_value(get_plane(MG_RESULT_PLANE + i, types[in->type].bits,
+						      MG_LANES)));
 }
 
 EFFECT_EMITTER(red)
@@ -335,6 +336,9 @@ EMITTER(isspacep)
 	else if (in->space == MG_SPACE_CONST)
 		d[0] = ir_cmpi(ULT, ir_sub(s[0], ir_splat(FIXED_FIELD(segment), ir_width(s[0]))),
 			       graph.program->module->segment_size);
+	else if (in->space == MG_SPACE_SHARED && !HAS(in, cluster))
+		d[0] = ir_cmpi(EQ, ir_lshri(s[0], MG_RANK_SHIFT),
+			       MG_WINDOW(in->space) >> MG_RANK_SHIFT);
 	else
 		d[0] = ir_cmpi(EQ, ir_lshri(s[0], 32), MG_WINDOW(in->space) >> 32);
 }

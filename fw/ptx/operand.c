@@ -10,7 +10,6 @@ struct reader {
 	struct insn *insn;
 	operand_list dst;
 	operand_list src;
-	bool refused; /* an operand is not supported */
 };
 
 /* Finds a name as it was declared, or as a member of a range such as %r<8>. */
@@ -97,23 +96,23 @@ struct operand parse_predicate(struct parser *p)
 	return operand;
 }
 
-static bool is_unsupported_special(struct name name)
+/* Counters that never count, and the driver's words that it leaves empty. */
+static bool is_always_zero(struct name name)
 {
-	static const char *const stems[] = { "%envreg", "%pm",	     "%gridid",	     "%reserved_",
-					     "%aggr_",	"%current_", "%is_explicit_" };
+	static const char *const stems[] = { "%envreg", "%pm" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(stems); i++)
-		if (!strncmp(name.text, stems[i], strlen(stems[i])))
+		if (!strncmp(name.text, stems[i], strlen(stems[i])) &&
+		    isdigit((unsigned char)name.text[strlen(stems[i])]))
 			return true;
 	return false;
 }
 
-static struct operand parse_special(struct reader *r, enum type type)
+static struct operand parse_special(struct parser *p, enum type type)
 {
 #define SPECIAL_NAME(name) "%" #name,
 	static const char *const names[] = { PTX_SPECIALS(SPECIAL_NAME) };
 	struct operand operand = { .kind = OPERAND_SPECIAL, .type = type };
-	struct parser *p = r->p;
 	struct token token = p->token;
 
 	while (operand.index < NR_SPECIALS && !accept(p, names[operand.index]))
@@ -121,15 +120,17 @@ static struct operand parse_special(struct reader *r, enum type type)
 	if (operand.index < SPECIAL_laneid)
 		operand.value = parse_component(p, 3);
 	if (operand.index == NR_SPECIALS) {
-		if (!is_unsupported_special(token.name))
+		if (!is_always_zero(token.name))
 			fail(token.at, "undeclared register or name '%.*s'", SHOW(token.name));
-		unsupported(p, "unsupported special register '%.*s'", SHOW(token.name));
-		r->refused = true;
 		advance(p);
-	} else if (!is_integer(type) || type == TYPE_pred) {
+		return constant_operand(0, type);
+	}
+	if (!is_integer(type) ||
+	    (type == TYPE_pred && operand.index != SPECIAL_is_explicit_cluster))
 		fail(token.at, "'%.*s' is an integer, but '%.*s' needs .%s", SHOW(token.name),
 		     SHOW(p->mnemonic), types[type].name);
-	}
+	if (operand.index >= SPECIAL_reserved_smem_offset_begin)
+		p->function->needs |= NEEDS_RESERVED_SHARED;
 	return operand;
 }
 
@@ -164,7 +165,7 @@ static void read_source(struct reader *r, enum type type)
 	} else if (type == TYPE_pred && looking_at(p, "!")) {
 		operand = parse_predicate(p);
 	} else if (!symbol && p->token.kind == TOKEN_NAME) {
-		operand = parse_special(r, type);
+		operand = parse_special(p, type);
 	} else if (symbol && symbol->kind != SYMBOL_REGISTER) {
 		operand = parse_symbol(p, symbol, type);
 		symbol->address_taken = true;
@@ -244,7 +245,7 @@ static void read_vector(struct reader *r, bool is_result, enum type type, unsign
 
 static unsigned int vector_width(const struct insn *insn)
 {
-	return HAS(insn, v4) ? 4 : HAS(insn, v2) ? 2 : 1;
+	return HAS(insn, v8) ? 8 : HAS(insn, v4) ? 4 : HAS(insn, v2) ? 2 : 1;
 }
 
 /* How many parts the operand at hand has, if it is a list in braces or a vector register. */
@@ -261,6 +262,67 @@ static unsigned int count_parts(const struct parser *p)
 		for (; !looking_at(&ahead, "}") && ahead.token.kind != TOKEN_END; advance(&ahead))
 			count += looking_at(&ahead, ",");
 	return count;
+}
+
+/* One instruction may have several, in different spaces. Each operand keeps its own offset. */
+static void read_macro_address(struct reader *r)
+{
+	struct insn *insn = r->insn;
+	enum mg_space named = insn->space;
+
+	insn->space = MG_SPACE_GENERIC;
+	insn->offset = 0;
+	read_address(r);
+	r->src.at[r->src.size - 1].value += insn->offset;
+	insn->space = named ?: insn->space;
+}
+
+static void read_list(struct reader *r, bool is_result)
+{
+	read_vector(r, is_result, r->insn->type == TYPE_f64 ? TYPE_b64 : TYPE_b32,
+		    count_parts(r->p));
+}
+
+static void read_any(struct reader *r)
+{
+	struct parser *p = r->p;
+	uint32_t member;
+	struct symbol *symbol = peek_symbol(p, &member);
+
+	if (looking_at(p, "["))
+		read_macro_address(r);
+	else if (symbol || looking_at(p, "!"))
+		read_source(r, symbol ? symbol->type : TYPE_pred);
+	else if (p->token.kind == TOKEN_SINGLE || p->token.kind == TOKEN_DOUBLE)
+		read_source(r, TYPE_f32);
+	else
+		read_source(r, r->insn->op == OP_mbarrier_test || r->insn->op == OP_mbarrier_try ?
+				       TYPE_b64 :
+				       TYPE_b32);
+}
+
+static void read_video_operand(struct reader *r, bool is_result)
+{
+	unsigned int place = is_result ? 0 : r->src.size + 1;
+	union selector selector = { 0 };
+	struct parser *p = r->p;
+	struct name word;
+
+	if (!is_result && *p->next == '%' && accept(p, "-"))
+		r->insn->target |= (union video){ .negations = BIT(place - 1) }.bits;
+	(is_result ? read_result : read_source)(r, TYPE_b32);
+	if (p->token.kind != TOKEN_DOTTED)
+		return;
+	word = p->token.name;
+	if (place > 2 || word.size < 3 || word.size > 6 || !strchr("bh", word.text[1]) ||
+	    strspn(word.text + 2, "01234567") != word.size - 2u)
+		unexpected(p, "a selector such as '.b0'");
+	selector.size = word.text[1] == 'b' ? 1 : 2;
+	selector.count = word.size - 2;
+	for (int i = 2; i < word.size; i++)
+		selector.digits = selector.digits << 3 | (word.text[i] - '0') % (8 / selector.size);
+	r->insn->offset |= (int64_t)selector.bits << place * SELECTOR_BITS;
+	advance(p);
 }
 
 /* Besides copying, mov packs a list into one value, or unpacks one. */
@@ -427,6 +489,8 @@ static enum type operand_type(const struct insn *insn, char letter)
 	case 'U':
 	case 'u':
 		return TYPE_b32;
+	case 'w':
+		return TYPE_b64;
 	case 'P':
 	case 'p':
 		return TYPE_pred;
@@ -450,10 +514,22 @@ static void read_regular(struct reader *r, const char *letters)
 				read_result(r, TYPE_pred);
 			continue;
 		}
+		if (*letter == 'r') {
+			while ((ops[r->insn->op].class == CLASS_MACRO || r->src.size < 3) &&
+			       accept(r->p, ","))
+				read_any(r);
+			continue;
+		}
 		if (letter != letters)
 			expect(r->p, ",");
 		if (*letter == 'm')
 			read_address(r);
+		else if (*letter == 'x')
+			read_macro_address(r);
+		else if (*letter == 'l' || *letter == 'L')
+			read_list(r, *letter == 'l');
+		else if (*letter == 'E' || *letter == 'e')
+			read_video_operand(r, *letter == 'E');
 		else if (*letter == 'v' || *letter == 'V')
 			read_vector(r, *letter == 'v', type, vector_width(r->insn));
 		else
@@ -476,19 +552,33 @@ static void add_carry(struct reader *r)
 		PUSH(r->dst, register_operand(p->carry - 1, TYPE_pred));
 }
 
-bool parse_operands(struct parser *p, struct insn *insn)
+/* The last operand, which changes nothing here. */
+static void drop_cache_policy(struct reader *r, const char *letters)
+{
+	static const char hint[] = "::cache_hint";
+
+	if (!memmem(r->p->mnemonic.text, r->p->mnemonic.size, hint, strlen(hint)))
+		return;
+	if (!strchr(letters, 'r') && accept(r->p, ","))
+		read_source(r, TYPE_b64);
+	else if (!strchr(letters, 'r') || r->src.size <= strlen(letters) - 1)
+		return;
+	r->src.size--;
+}
+
+bool parse_operands(struct parser *p, struct insn *insn, const char *letters)
 {
 	struct reader r = { .p = p, .insn = insn };
-	const char *letters = ops[insn->op].operands;
 
 	if (*letters == '*')
 		read_irregular(&r);
 	else
 		read_regular(&r, letters);
+	drop_cache_policy(&r, letters);
 	add_carry(&r);
 	insn->dst = r.dst.at;
 	insn->nr_dst = r.dst.size;
 	insn->src = r.src.at;
 	insn->nr_src = r.src.size;
-	return !r.refused;
+	return true;
 }

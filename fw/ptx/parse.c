@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* Units, functions and their bodies. Debugging directives are read and dropped. */
 #include "fw/ptx/parse.h"
+#include "uapi/module.h"
 
-static void open_scope(struct parser *p)
+void open_scope(struct parser *p)
 {
 	struct scope *scope = NEW(struct scope, 1);
 
@@ -83,7 +84,7 @@ static void parse_label(struct parser *p, struct token name)
 	declare(p, symbol);
 }
 
-static void parse_statements(struct parser *p)
+void parse_statements(struct parser *p)
 {
 	while (!accept(p, "}")) {
 		struct token first = p->token;
@@ -159,12 +160,12 @@ static void parse_tuning(struct parser *p, struct function *function)
 			function->min_blocks = expect_integer(p, UINT16_MAX);
 		} else if (accept(p, ".maxclusterrank")) {
 			skip_integers(p, 1);
-		} else if (looking_at(p, ".reqnctapercluster") ||
-			   looking_at(p, ".explicitcluster")) {
-			unsupported(p, "unsupported directive '%.*s'", SHOW(p->token.name));
-			advance(p);
-			if (p->token.kind == TOKEN_INTEGER)
-				parse_shape(p, shape);
+		} else if (accept(p, ".explicitcluster")) {
+			function->wants_cluster = true;
+		} else if (accept(p, ".reqnctapercluster")) {
+			if (parse_shape(p, function->required_cluster) > MG_MAX_CLUSTER_BLOCKS)
+				fail(p->token.at, "a cluster has at most %u blocks",
+				     MG_MAX_CLUSTER_BLOCKS);
 		} else if (!accept(p, ".noreturn") &&
 			   !(looking_at(p, ".pragma") && skip_annotation(p))) {
 			return;

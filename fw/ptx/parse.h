@@ -46,6 +46,7 @@ struct parser {
 	uint32_t depth; /* of the expression or initialiser */
 	struct function *function;
 	struct name mnemonic; /* of the instruction being read */
+	bool is_expanding; /* the text is the compiler's own */
 	uint32_t carry; /* the register of the carry flag, plus one */
 	ARRAY(struct label_use) label_uses;
 };
@@ -65,6 +66,14 @@ int64_t parse_addend(struct parser *p);
 void nest(struct parser *p);
 enum type find_type(struct name dotted);
 
+/* parse.c */
+void open_scope(struct parser *p);
+/* Up to the closing brace. */
+void parse_statements(struct parser *p);
+
+/* expand.c */
+void expand_instruction(struct parser *p, const struct insn *insn);
+
 /* variable.c */
 struct symbol *find_symbol(const struct scope *scope, struct name name);
 struct symbol *new_symbol(struct parser *p, enum symbol_kind kind, struct name name);
@@ -77,7 +86,7 @@ struct symbol *parse_param(struct parser *p);
 void parse_instruction(struct parser *p, struct token first);
 
 /* operand.c: these return false for what is valid PTX but not supported. */
-bool parse_operands(struct parser *p, struct insn *insn);
+bool parse_operands(struct parser *p, struct insn *insn, const char *letters);
 struct operand parse_predicate(struct parser *p);
 __printf(2, 3) bool unsupported(struct parser *p, const char *format, ...);
 

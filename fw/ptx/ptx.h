@@ -123,6 +123,8 @@ enum op_class {
 	CLASS_SYNC, /* needs other lanes or warps */
 	CLASS_FLOW,
 	CLASS_ALIAS, /* another spelling of some other row */
+	CLASS_MACRO, /* the parser writes it as other instructions */
+	CLASS_HINT, /* it changes nothing here, and the parser drops it */
 };
 
 extern const struct op_info {
@@ -177,6 +179,27 @@ struct insn {
 	struct operand *dst;
 	struct operand *src;
 	struct symbol *callee; /* NULL if the last source points to it */
+};
+
+/* A video instruction's @target. */
+union video {
+	struct {
+		uint32_t op : 8;
+		uint32_t signs : 2; /* these two have a bit for each source */
+		uint32_t negations : 3;
+	};
+	uint32_t bits;
+};
+
+/* Such as ".b3" or ".h10". A video instruction's @offset has those of d, a and b. */
+#define SELECTOR_BITS 17
+union selector {
+	struct {
+		uint32_t size : 2; /* in bytes; 0 if there is no selector */
+		uint32_t count : 3;
+		uint32_t digits : 12;
+	};
+	uint32_t bits;
 };
 
 static inline bool has_modifier(const struct insn *insn, enum modifier modifier)
@@ -256,6 +279,17 @@ typedef ARRAY(struct function *) function_list;
 typedef ARRAY(struct operand) operand_list;
 typedef ARRAY(struct insn) insn_list;
 
+/* What a function or a program needs beyond its own registers and variables. */
+enum need {
+	NEEDS_HEAP = 1,
+	NEEDS_ALLOCA = 2,
+	NEEDS_CLUSTER_BARRIER = 4,
+	NEEDS_RESERVED_SHARED = 8,
+};
+
+/* Cooperative groups keep the state of tiles of several warps there. */
+#define RESERVED_SHARED_SIZE 288u
+
 struct function {
 	struct symbol *symbol;
 	bool is_kernel;
@@ -273,6 +307,9 @@ struct function {
 	uint32_t required_block[3];
 	uint32_t max_registers;
 	uint32_t min_blocks;
+	uint32_t required_cluster[3];
+	bool wants_cluster;
+	uint32_t needs;
 
 	/* Set by linking. */
 	function_list callees; /* one for each call and possible target */
@@ -305,7 +342,9 @@ struct program {
 	function_list functions; /* the kernel first */
 	uint32_t block[3];
 	uint32_t static_shared;
+	uint32_t reserved_start;
 	uint32_t dynamic_start;
+	uint32_t needs;
 	bool uses_dynamic_shared;
 	bool recursive;
 };
@@ -339,6 +378,7 @@ void compile_program(const struct program *program, enum output output, FILE *ou
 
 bool call_fits(const struct insn *call, const struct function *callee);
 void lower_params(struct function *function);
+bool is_heap_function(struct name name);
 bool lower_extern_call(struct function *function, const struct insn *call);
 
 #endif

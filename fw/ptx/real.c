@@ -128,14 +128,27 @@ static ir extreme(const struct insn *in, const ir *x, bool is_min)
 		ir_select(ir_fcmp(OEQ, x[0], x[1]), is_min ? ir_or(a, b) : ir_and(a, b), chosen));
 }
 
+/* With .xorsign.abs, it picks among the sizes, and the sign is that of the product. */
+static ir signed_extreme(const struct insn *in, const ir *x, bool is_min)
+{
+	ir size;
+
+	if (!HAS(in, xorsign))
+		return extreme(in, x, is_min);
+	size = extreme(in, (ir[]){ ir_call("fabs", x[0]), ir_call("fabs", x[1]) }, is_min);
+	return ir_select(
+		ir_fcmp(UNO, size, size), size,
+		ir_call("copysign", size, ir_as_real(ir_xor(ir_as_int(x[0]), ir_as_int(x[1])))));
+}
+
 REAL_EMITTER(fmin)
 {
-	return extreme(in, x, true);
+	return signed_extreme(in, x, true);
 }
 
 REAL_EMITTER(fmax)
 {
-	return extreme(in, x, false);
+	return signed_extreme(in, x, false);
 }
 
 /* The highest power comes first. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Special registers. A cluster is always a single block. */
+/* Special registers. */
 #include "fw/ptx/emit.h"
 
 #define MAX_WARPS_PER_SM 64
@@ -82,15 +82,41 @@ static ir read_uniform(enum special special, unsigned int dimension)
 	case SPECIAL_ntid:
 		return ir_i32(graph.program->block[dimension]);
 	case SPECIAL_ctaid:
-	case SPECIAL_clusterid:
 		return dimension ? read_dimension(FIELD(ctaid), dimension) :
 				   ir_load(LLVMInt32Type(), FIELD(ctaid), 4);
 	case SPECIAL_nctaid:
-	case SPECIAL_nclusterid:
 		return read_dimension(FIELD(nctaid), dimension);
 	case SPECIAL_cluster_nctaid:
+		return read_dimension(FIELD(cluster), dimension);
+	case SPECIAL_clusterid:
+	case SPECIAL_nclusterid:
+		return ir_udiv(
+			read_uniform(special == SPECIAL_clusterid ? SPECIAL_ctaid : SPECIAL_nctaid,
+				     dimension),
+			read_dimension(FIELD(cluster), dimension));
+	case SPECIAL_cluster_ctaid:
+		return ir_urem(read_uniform(SPECIAL_ctaid, dimension),
+			       read_dimension(FIELD(cluster), dimension));
+	case SPECIAL_cluster_ctarank:
+		return FIXED_FIELD(cluster_rank);
 	case SPECIAL_cluster_nctarank:
-		return ir_i32(1);
+		return ir_mul(read_dimension(FIELD(cluster), 0),
+			      ir_mul(read_dimension(FIELD(cluster), 1),
+				     read_dimension(FIELD(cluster), 2)));
+	case SPECIAL_is_explicit_cluster:
+		return FIXED_FIELD(has_cluster);
+	case SPECIAL_gridid:
+		return FIXED_FIELD(grid_id);
+	case SPECIAL_envreg1:
+		return ir_lshri(FIXED_FIELD(grid_barrier), 32);
+	case SPECIAL_envreg2:
+		return ir_andi(FIXED_FIELD(grid_barrier), UINT32_MAX);
+	case SPECIAL_reserved_smem_offset_begin ... SPECIAL_reserved_smem_offset_1:
+		return ir_i32(graph.program->reserved_start);
+	case SPECIAL_reserved_smem_offset_end:
+		return ir_i32(graph.program->reserved_start + RESERVED_SHARED_SIZE);
+	case SPECIAL_reserved_smem_offset_cap:
+		return ir_i32(RESERVED_SHARED_SIZE);
 	case SPECIAL_warpid:
 		return gen.warp_index;
 	case SPECIAL_nwarpid:
@@ -102,6 +128,7 @@ static ir read_uniform(enum special special, unsigned int dimension)
 	case SPECIAL_dynamic_smem_size:
 		return FIXED_FIELD(dynamic_shared);
 	case SPECIAL_total_smem_size:
+	case SPECIAL_aggr_smem_size:
 		return FIXED_FIELD(shared_size);
 	case SPECIAL_clock ... SPECIAL_globaltimer_hi:
 		return read_clock(special);

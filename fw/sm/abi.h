@@ -39,8 +39,19 @@ enum mg_space {
 /* Where 4 GiB of a space appear among generic addresses: in the half that no process can map. */
 #define MG_WINDOW(space) (0xffff900000000000ull + ((uint64_t)(space) << 32))
 
+/* Above this bit, an address in shared memory has 1 + the rank of another block of the cluster. */
+#define MG_RANK_SHIFT 24
+
+/*
+ * An mbarrier counts pending arrivals in its low bits, then its members, then bytes in transit. Its
+ * top bit is its phase. The combiner "arrive" adds to all counts at once.
+ */
+#define MG_MBARRIER_MEMBER (1ll << 20)
+#define MG_MBARRIER_BYTE (1ll << 40)
+
 /* What atomics and reductions do. */
-#define MG_COMBINERS(X) X(add) X(min) X(max) X(inc) X(dec) X(and) X(or) X(xor) X(exch) X(cas)
+#define MG_COMBINERS(X) \
+	X(add) X(min) X(max) X(inc) X(dec) X(and) X(or) X(xor) X(exch) X(arrive) X(cas)
 #define MG_COMBINER_ID(name) MG_COMBINE_##name,
 enum mg_combiner {
 	MG_COMBINERS(MG_COMBINER_ID)
@@ -117,6 +128,31 @@ union mg_operation {
 	uint64_t bits;
 };
 
+/* One step of a tensor core. The registers of A, B and C follow each other in @data. */
+union mg_product {
+	struct {
+		uint32_t a : 4; /* these two are an mg_number */
+		uint32_t b : 4;
+		uint32_t width : 6; /* bits of an element */
+		uint32_t tiles : 2; /* of 8 rows */
+		uint32_t steps : 2; /* registers of B */
+		uint32_t c_is_half : 1;
+		uint32_t d_is_half : 1;
+		uint32_t saturates : 1;
+		uint32_t differs : 1; /* single bits are combined by xor, not and */
+		uint32_t in_quads : 1;
+		uint32_t a_by_column : 1; /* these two only in quads */
+		uint32_t b_by_row : 1;
+	};
+	uint32_t bits;
+};
+
+enum mg_stack_op {
+	MG_STACK_ALLOCATE,
+	MG_STACK_SAVE,
+	MG_STACK_RESTORE,
+};
+
 /* Operands are the value, two more and the members. Results are a value and a mask of lanes. */
 enum mg_collective {
 	MG_WARP_SYNC,
@@ -173,6 +209,11 @@ enum mg_barrier_op {
 	X(clock) /* whether in nanoseconds */                                                \
 	X(print) /* vprintf */                                                               \
 	X(assert_failed) /* __assertfail */                                                  \
+	X(tensor) /* mg_product */                                                           \
+	X(malloc)                                                                            \
+	X(free)                                                                              \
+	X(stack) /* mg_stack_op */                                                           \
+	X(cluster) /* whether to arrive at its barrier, or to ask */                         \
 	X(trap) /* mg_trap_kind */
 
 #define MG_HELPER_ID(name) MG_HELPER_##name,
@@ -243,6 +284,11 @@ struct mg_context {
 	uint64_t segment;
 	uint32_t ctaid[3];
 	uint32_t nctaid[3];
+	uint32_t cluster[3];
+	uint32_t cluster_rank;
+	uint32_t has_cluster; /* the launch asked for one */
+	uint64_t grid_id;
+	uint64_t grid_barrier;
 	uint32_t smid;
 	uint32_t nsmid;
 	uint32_t dynamic_shared;
@@ -254,7 +300,7 @@ struct mg_context {
 	uint64_t starts[MG_MAX_ROWS];
 	uint32_t rooms[MG_MAX_ROWS];
 	_Alignas(64) union mg_plane address;
-	union mg_plane data[5];
+	union mg_plane data[6];
 	struct mg_site sites[MG_NR_SITES];
 	/* Whole rows are read if one lane is in range. This margin, and one after, take the rest. */
 	uint8_t margin[MG_MAX_SPAN];
@@ -337,6 +383,8 @@ struct mg_image {
 	uint32_t shared_size; /* where dynamic shared memory starts */
 	uint32_t local_size; /* of a thread that calls every function once */
 	uint32_t recursive;
+	uint32_t allocates; /* it uses alloca */
+	uint32_t has_cluster_barrier;
 	uint32_t uses_avx512;
 	uint32_t cost; /* fuel for a warp's instructions outside loops */
 	uint32_t nr_warps;

@@ -105,6 +105,8 @@ void *mg_locate(struct mg_sm_block *block, union mg_access access, unsigned int 
 			      space == MG_SPACE_GLOBAL ? address : offset, access.write);
 	if (space == MG_SPACE_GLOBAL)
 		return locate_global(block, access, address);
+	if (space == MG_SPACE_SHARED && offset >> MG_RANK_SHIFT)
+		return mg_cluster_locate(block, access, offset);
 	size = space == MG_SPACE_SHARED ? ctx->shared_size :
 	       space == MG_SPACE_LOCAL	? ctx->local_size :
 					  (access.write ? 0 : block->kernel->image->arg_size);

@@ -41,12 +41,40 @@ static always_inline uint64_t add(union mg_access access, uint64_t a, uint64_t b
 	return add_reals(access.number, a, b);
 }
 
+/* Minus zero is the less, and a NaN loses. */
+static uint64_t pick_half(union mg_access access, uint16_t a, uint16_t b)
+{
+	int infinity = access.number == MG_HALF ? 0x7c00 : 0x7f80;
+	bool a_is_less =
+		(a >> 15 ? -(a & INT16_MAX) - 1 : a) < (b >> 15 ? -(b & INT16_MAX) - 1 : b);
+
+	if ((a & INT16_MAX) > infinity)
+		return (b & INT16_MAX) > infinity ? INT16_MAX : b;
+	return (b & INT16_MAX) > infinity || a_is_less == (access.combiner == MG_COMBINE_min) ? a :
+												b;
+}
+
+static uint64_t advance_mbarrier(uint64_t state, uint64_t change)
+{
+	const uint64_t members = MG_MBARRIER_BYTE - MG_MBARRIER_MEMBER, phase = state & BIT(63);
+	uint64_t counts = (state + change) & ~BIT(63);
+
+	if (counts & ~members)
+		return phase | counts;
+	return (phase ^ BIT(63)) | counts | counts / MG_MBARRIER_MEMBER;
+}
+
 static always_inline uint64_t combine(union mg_access access, uint64_t old, uint64_t value,
 				      uint64_t swap)
 {
 	uint64_t sign = access.number == MG_SIGNED ? BIT(8 * access.size - 1) : 0;
 
+	if (access.number >= MG_HALF && access.combiner != MG_COMBINE_add)
+		return pick_half(access, old, value) | pick_half(access, old >> 16, value >> 16)
+							       << 16;
 	switch (access.combiner) {
+	case MG_COMBINE_arrive:
+		return advance_mbarrier(old, value);
 	case MG_COMBINE_add:
 		return add(access, old, value);
 	case MG_COMBINE_min:
@@ -84,6 +112,28 @@ static always_inline bool replace(void *host, unsigned int size, uint64_t old, u
 	return __sync_bool_compare_and_swap((uint64_t *)host, old, fresh);
 }
 
+/* 128 bits, to exchange or to compare and swap. Each half of an operand has a plane. */
+static __attribute__((target("cx16"))) void
+update_pair(struct mg_context *ctx, union mg_access access, __uint128_t *host, uint32_t lanes)
+{
+	bool compares = access.combiner == MG_COMBINE_cas;
+	union mg_plane *data = ctx->data;
+
+	for_each_bit(lane, lanes) {
+		__uint128_t first = (__uint128_t)data[1].u64[lane] << 64 | data[0].u64[lane];
+		__uint128_t second = (__uint128_t)data[3].u64[lane] << 64 | data[2].u64[lane];
+		__uint128_t old = first, guess;
+
+		do {
+			guess = old;
+			old = __sync_val_compare_and_swap(host, guess, compares ? second : first);
+		} while (!compares && old != guess);
+		ctx->block->changes += old == guess;
+		data[MG_RESULT_PLANE].u64[lane] = old;
+		data[MG_RESULT_PLANE + 1].u64[lane] = old >> 64;
+	}
+}
+
 /* All of @lanes name @host, which changes once for them together. */
 static always_inline void update(struct mg_context *ctx, union mg_access access, void *host,
 				 uint32_t lanes)
@@ -91,6 +141,10 @@ static always_inline void update(struct mg_context *ctx, union mg_access access,
 	uint64_t significant = UINT64_MAX >> (64 - 8 * access.size), old, fresh;
 	unsigned int size = access.size;
 
+	if (access.count == 2) {
+		update_pair(ctx, access, host, lanes);
+		return;
+	}
 	do {
 		fresh = old = load_racy(host, size);
 		for_each_bit(lane, lanes) {

@@ -63,6 +63,8 @@ void mg_sm_block_free(struct mg_sm_block *block)
 			free(block->masked_warps[i].stacks[lane].words);
 	if (block->local)
 		munmap(block->local, block->local_room);
+	mg_cluster_free(block->hosted);
+	free(block->allocated);
 	free(block->masked_warps);
 	free(block->warps);
 	free(block->ctx);
@@ -113,11 +115,15 @@ int mg_sm_block_bind(struct mg_sm_block *block, const struct mg_sm_launch *launc
 	const struct mg_sm_kernel *kernel = block->kernel;
 	const struct mg_image *image = kernel->image;
 	uint32_t shared_size = ALIGN(image->shared_size + launch->dynamic_shared, MG_SHARED_UNIT);
-	uint32_t local_size = ALIGN(image->local_size + (image->recursive ? launch->stack_size : 0),
+	uint32_t local_size = ALIGN(image->local_size + (image->recursive + image->allocates) *
+								launch->stack_size,
 				    MG_FRAME_ALIGN);
 	size_t warp_local = (size_t)local_size * MG_LANES;
 	struct mg_context *ctx;
 
+	block->is_host = !block->cluster && (launch->cluster[0] || image->has_cluster_barrier);
+	if (block->is_host)
+		return mg_cluster_bind(block, launch);
 	if (grow_context(block, shared_size) || grow_local(block, warp_local * kernel->nr_warps))
 		return -ENOMEM;
 	block->launch = launch;
@@ -125,6 +131,9 @@ int mg_sm_block_bind(struct mg_sm_block *block, const struct mg_sm_launch *launc
 	ctx->args = launch->args;
 	ctx->segment = launch->segment;
 	memcpy(ctx->nctaid, launch->grid, sizeof(ctx->nctaid));
+	ctx->cluster[0] = ctx->cluster[1] = ctx->cluster[2] = 1;
+	ctx->grid_id = launch->id;
+	ctx->grid_barrier = launch->grid_barrier;
 	ctx->nsmid = launch->nr_sms;
 	ctx->dynamic_shared = launch->dynamic_shared;
 	ctx->shared_size = shared_size;
@@ -138,8 +147,13 @@ int mg_sm_block_bind(struct mg_sm_block *block, const struct mg_sm_launch *launc
 void mg_sm_block_start(struct mg_sm_block *block, uint64_t index, uint32_t sm)
 {
 	struct mg_context *ctx = block->ctx;
-	uint32_t line = index / ctx->nctaid[0];
+	uint32_t line;
 
+	if (block->is_host) {
+		mg_cluster_start(block->hosted, index, sm);
+		return;
+	}
+	line = index / ctx->nctaid[0];
 	ctx->ctaid[0] = index - (uint64_t)line * ctx->nctaid[0];
 	ctx->ctaid[2] = line / ctx->nctaid[1];
 	ctx->ctaid[1] = line - ctx->ctaid[2] * ctx->nctaid[1];
@@ -241,6 +255,8 @@ enum mg_sm_result mg_sm_block_run_on(struct mg_sm_block *block, uint64_t *next, 
 {
 	enum mg_sm_result result;
 
+	if (block->is_host)
+		return mg_cluster_run(block->hosted, memory, fuel, trap);
 	if (block->pages_seen != memory->pages || block->generation_seen != memory->generation)
 		mg_sites_reset(block);
 	block->pages_seen = memory->pages;

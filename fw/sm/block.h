@@ -63,6 +63,11 @@ struct mg_sm_block {
 	uint8_t *local;
 	size_t local_room;
 	struct masked_warp *masked_warps;
+	uint32_t (*allocated)[MG_LANES]; /* by alloca, for each warp */
+
+	struct cluster *cluster; /* that it is a member of */
+	struct cluster *hosted;
+	bool is_host; /* in this launch, it only stands for the blocks of @hosted */
 
 	/* These have a bit for each warp. */
 	uint32_t all;
@@ -214,6 +219,15 @@ MG_HELPERS(DECLARE_HELPER)
 /* block.c */
 _Noreturn void mg_block_trap(struct mg_sm_block *block, enum mg_trap_kind kind, uint64_t address,
 			     bool write);
+
+/* cluster.c */
+void mg_cluster_free(struct cluster *cluster);
+int mg_cluster_bind(struct mg_sm_block *host, const struct mg_sm_launch *launch);
+void mg_cluster_start(struct cluster *cluster, uint64_t index, uint32_t sm);
+enum mg_sm_result mg_cluster_run(struct cluster *cluster, struct mg_sm_memory *memory,
+				 int64_t *fuel, struct mg_trap *trap);
+/* Checks an access to the shared memory of another block. */
+uint8_t *mg_cluster_locate(struct mg_sm_block *block, union mg_access access, uint32_t address);
 
 /* lanes.c */
 void mg_lanes_send(struct masked_warp *masked, uint32_t node, uint32_t lanes);
