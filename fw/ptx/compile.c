@@ -39,7 +39,8 @@ static void start_llvm(void)
 {
 	/* These passes take long, and gain next to nothing here. */
 	static const char *const options[] = { "", "-disable-post-ra", "-disable-machine-sink",
-					       "-disable-x86-domain-reassignment" };
+					       "-disable-x86-domain-reassignment",
+					       "-grow-region-complexity-budget=1000" };
 
 	if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
 		die("kernels need a processor with AVX2 and FMA");

@@ -86,17 +86,21 @@ static void run_blocks(struct run *run, const struct mg_sm_launch *launch)
 		CHECK(blocks[i] && !mg_sm_block_bind(blocks[i], launch));
 	}
 	for (uint32_t turn = 0, slices = 0; done < total && run->result != MG_SM_TRAPPED; turn++) {
-		struct mg_sm_memory memory = { BASE, SIZE, window, pages, check, print, NULL };
+		struct mg_sm_memory memory = { BASE, SIZE, window, pages, check, print, 0 };
 		int64_t fuel = run->fuel ?: SLICE_FUEL;
 		int i = turn % MAX_RESIDENT;
+		uint64_t first;
 
 		if (!busy[i] && started == total)
 			continue;
 		if (!busy[i])
 			mg_sm_block_start(blocks[i], started++, i);
-		run->result = mg_sm_block_run(blocks[i], &memory, &fuel, &run->trap);
+		first = started;
+		run->result =
+			mg_sm_block_run_on(blocks[i], &started, min(started + run->batch, total),
+					   &memory, &fuel, &run->trap);
 		busy[i] = run->result != MG_SM_DONE;
-		done += !busy[i];
+		done += started - first + !busy[i];
 		run->nr_spins += run->result == MG_SM_SPINNING;
 		if (++slices == run->max_slices)
 			break;

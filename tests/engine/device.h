@@ -31,6 +31,7 @@ struct run {
 	uint32_t dynamic_shared;
 	uint32_t max_slices; /* 0 for no limit */
 	uint32_t fuel; /* for each slice; 0 for plenty */
+	uint32_t batch; /* blocks that may follow the one that a slice starts */
 
 	enum mg_sm_result result;
 	struct mg_trap trap;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Threads that wait for each other, calls, and blocks that are suspended. */
 #include "device.h"
+#include "fw/sm/abi.h"
 
 TEST(threads_know_their_place)
 {
@@ -23,6 +24,49 @@ TEST(threads_know_their_place)
 		    .grid = { 2, 3, 2 });
 		for (uint32_t j = 0; j <= count; j++)
 			CHECK_EQ(device.data[j], j < count ? j + 1 : 0);
+	}
+}
+
+/* Little fuel stops a batch between two blocks, or within one. */
+TEST(threads_of_a_batch_each_run_once)
+{
+	static const char ptx[] = HEADER KERNEL
+		"mov.u32 %r0, %ctaid.y; mov.u32 %r1, %ctaid.x; mad.lo.u32 %r0, %r0, 7, %r1;"
+		"mad.wide.u32 %at, %r0, 4, %io; mov.u32 %r2, 0;"
+		"again: bar.sync 0; red.global.add.u32 [%at], 1; add.u32 %r2, %r2, 1;"
+		"setp.le.u32 %p0, %r2, %r1; @%p0 bra again; }";
+
+	for (uint32_t fuel = 10; fuel < 10000; fuel *= 6) {
+		device_reset();
+		RUN(.ptx = ptx, .block = { 70 }, .grid = { 7, 5 }, .batch = 9, .fuel = fuel);
+		for (uint32_t i = 0; i <= 35; i++)
+			CHECK_EQ(device.data[i], i < 35 ? 70 * (i % 7 + 1) : 0);
+	}
+}
+
+TEST(warp_shuffles_take_each_lanes_own_operands)
+{
+	static const char ptx[] = HEADER KERNEL
+		"ld.global.u32 %r0, [%at]; shr.u32 %r1, %r0, 16;"
+		"shfl.sync.up.b32 %r2|%p0, %t, %r1, %r0, -1; @%p0 st.global.u32 [%at+1024], %r2;"
+		"shfl.sync.down.b32 %r2|%p0, %t, %r1, %r0, -1; @%p0 st.global.u32 [%at+2048], %r2;"
+		"shfl.sync.bfly.b32 %r2|%p0, %t, %r1, %r0, -1; @%p0 st.global.u32 [%at+3072], %r2;"
+		"shfl.sync.idx.b32 %r2|%p0, %t, %r1, %r0, -1; @%p0 st.global.u32 [%at+4096], %r2; }";
+
+	for (int avx2 = 0; avx2 < 2; avx2++) {
+		setenv(MG_AVX2_ONLY, avx2 ? "1" : "", 1);
+		device_reset();
+		for (uint32_t t = 0; t < 256; t++)
+			device.data[t] =
+				(t * 2654435761u >> 7 | (t & 1 ? 31 : 0)) & ~(t & 2 ? 0x1f00 : 0);
+		RUN(.ptx = ptx, .block = { 256 });
+		for (uint32_t i = 0; i < 4 * 256; i++) {
+			uint32_t t = i % 256, operands = device.data[t];
+			int source = mg_shuffle_source(MG_SHFL_UP + i / 256, t % MG_LANES,
+						       operands >> 16, operands);
+
+			CHECK_EQ(device.data[256 + i], source < 0 ? 0 : t - t % MG_LANES + source);
+		}
 	}
 }
 

@@ -15,12 +15,17 @@ import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
+
+import growth
 
 HERE = Path(__file__).resolve().parent
 CHECKSUM_TOLERANCE = 2e-4
 COPY_BYTES = 64 << 20
+KERNEL_SETS = {"kernels": "Kernels", "shapes": "Other shapes"}
+COMPUTE_BOUND = ["matmul_tiled", "mandelbrot", "collatz", "series", "options"]
 
 Command = Sequence[str | Path]
 
@@ -59,7 +64,7 @@ def build_cuda(tree: Path, compiler: str) -> Path:
 
 
 def measure(side: Side, kind: str, results: Results) -> None:
-    for variant in range(len(side.variants) if kind == "kernels" else 1):
+    for variant in range(len(side.variants) if kind in KERNEL_SETS else 1):
         output = subprocess.check_output(side.command(kind, variant), text=True)
         for line in output.splitlines():
             name, seconds, checksum = line.split("\t")
@@ -81,6 +86,28 @@ def first_result(side: Side) -> tuple[str, float]:
 
 def measure_start(side: Side, _kind: str, results: Results) -> None:
     results["warm start"].seconds.append(first_result(side)[1])
+
+
+def sustain(side: Side, kernel: str, cpu_sets: Sequence[Sequence[int]]) -> float:
+    """Return the launches per second of one process on each set of CPUs, all at once."""
+    with ExitStack() as stack:
+        pipes = []
+        for cpus in cpu_sets:
+            process = subprocess.Popen(
+                ["taskset", "-c", ",".join(map(str, cpus)), *side.command("sustained")],
+                env={**os.environ, "BENCH_KERNELS": kernel},
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                text=True,
+            )
+            stack.enter_context(process)
+            assert process.stdin and process.stdout
+            if not process.stdout.readline():
+                raise subprocess.CalledProcessError(process.wait(), process.args)
+            pipes.append((process.stdin, process.stdout))
+        for go, _ in pipes:
+            go.close()
+        return sum(1 / float(output.readline().split("\t")[1]) for _, output in pipes)
 
 
 def heading(title: str, last: str = "") -> None:
@@ -107,10 +134,10 @@ class Comparison:
             how(self.ours, kind, ours)
         return peer, ours
 
-    def kernels(self) -> bool:
+    def kernels(self, kind: str) -> bool:
         """Return whether every result was right."""
-        heading("Kernels, best ms")
-        peer, ours = self.take_turns("kernels")
+        heading(f"{KERNEL_SETS[kind]}, best ms")
+        peer, ours = self.take_turns(kind)
         ratios = []
         all_right = True
         for name, samples in peer.items():
@@ -124,6 +151,20 @@ class Comparison:
             row(name, theirs * 1e3, mine * 1e3, ratios[-1], "" if right else "  WRONG RESULT")
         print(f"{'geometric mean':48}{statistics.geometric_mean(ratios):8.2f}x")
         return all_right
+
+    def scaling(self) -> None:
+        """Compare one node on two CPUs with two nodes on one CPU each."""
+        cpus = sorted(os.sched_getaffinity(0))[:2]
+        if len(cpus) < 2:
+            print("\nScaling needs two CPUs")
+            return
+        print(f"\n{'Scaling, best launches/s':28}{'2 nodes':>10}{'1 node':>10}{'ratio':>9}")
+        for kernel in COMPUTE_BOUND:
+            apart = together = 0.0
+            for _ in range(self.rounds):
+                apart = max(apart, sustain(self.ours, kernel, [cpus[:1], cpus[1:]]))
+                together = max(together, sustain(self.ours, kernel, [cpus]))
+            row(kernel, apart, together, together / apart)
 
     def times(self, results: tuple[Results, Results], scale: float, suffix: str) -> None:
         peer, ours = results
@@ -162,7 +203,7 @@ def parse_arguments() -> argparse.Namespace:
         default="nvcc" if shutil.which("nvcc") else "mockgpu-cc",
         help="for the CUDA side (default: nvcc if it is installed)",
     )
-    parser.add_argument("--only", choices=["kernels", "latency", "copies"])
+    parser.add_argument("--only", choices=[*KERNEL_SETS, "scaling", "compiling", "latency", "copies"])
     arguments = parser.parse_args()
     if arguments.rounds < 1:
         parser.error("--rounds must be at least 1")
@@ -175,7 +216,7 @@ def main() -> int:
     # A node that is already up would spare mockgpu its start.
     os.environ.pop("MOCKGPU_NODE", None)
     ours = Side([tree / "bin/mockgpu", "run", "--", build_cuda(tree, arguments.compiler)], [[]])
-    indexings = [[str(HERE / "suite.h"), f"-DIX={index}"] for index in ("int", "size_t")]
+    indexings = [[str(HERE / "suite.h"), f"-DIX={index} -I{HERE}"] for index in ("int", "size_t")]
     peer = Side([tree / "bench/opencl"], indexings)
     comparison = Comparison(peer, ours, arguments.rounds)
 
@@ -184,7 +225,14 @@ def main() -> int:
         f"mockgpu ({first_result(ours)[0]}, kernels by {arguments.compiler}) against "
         f"{first_result(peer)[0]}, on {len(os.sched_getaffinity(0))} CPUs"
     )
-    right = comparison.kernels() if arguments.only in (None, "kernels") else True
+    right = True
+    for kind in KERNEL_SETS:
+        if arguments.only in (None, kind):
+            right &= comparison.kernels(kind)
+    if arguments.only in (None, "scaling"):
+        comparison.scaling()
+    if arguments.only in (None, "compiling"):
+        growth.report(tree / "lib/mockgpu/mockgpu-ptxc", arguments.rounds)
     if arguments.only in (None, "latency"):
         comparison.latency()
     if arguments.only in (None, "copies"):

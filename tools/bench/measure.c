@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * usage: PROGRAM start|launch|copies|kernels|shapes [DEVICE-ARG...]
+ * usage: PROGRAM start|launch|copies|kernels|shapes|sustained [DEVICE-ARG...]
  *
  * Takes one kind of measurement on one side, the same way on both. But for "start", each line
  * of output is a name, a time in seconds and a checksum of the result, between tabs.
@@ -17,6 +17,7 @@
 
 #define ELEMENTS (1 << 22)
 #define KERNEL_ROUNDS 7
+#define SUSTAINED_ROUNDS 41
 #define COPY_SIZE (64 << 20)
 #define LAUNCHES 2000
 #define MEDIAN_ROUNDS 9
@@ -147,7 +148,22 @@ static void measure_kernel(const struct launch *launch)
 
 #define LAUNCH(name, ...) { KERNEL_##name, #name, __VA_ARGS__ },
 
-static void measure_set(const struct launch *launches, size_t count)
+/* It waits for a line of input, so that our caller can start two of us together. */
+static void sustain_kernel(const struct launch *launch)
+{
+	double seconds[SUSTAINED_ROUNDS];
+
+	device_prepare(launch);
+	device_launch();
+	puts("ready");
+	fflush(stdout);
+	getchar();
+	time_rounds(device_launch, 1, seconds, SUSTAINED_ROUNDS);
+	report(launch->name, seconds[SUSTAINED_ROUNDS / 2], 0);
+}
+
+static void measure_set(const struct launch *launches, size_t count,
+			void (*measure)(const struct launch *launch))
 {
 	const char *pattern = getenv("BENCH_KERNELS") ?: "*";
 
@@ -155,21 +171,28 @@ static void measure_set(const struct launch *launches, size_t count)
 	upload_random(BUFFER_Y);
 	for (size_t i = 0; i < count; i++)
 		if (!fnmatch(pattern, launches[i].name, FNM_EXTMATCH))
-			measure_kernel(&launches[i]);
+			measure(&launches[i]);
 }
 
 static void measure_kernels(void)
 {
 	static const struct launch launches[] = { SUITE(LAUNCH) };
 
-	measure_set(launches, ARRAY_SIZE(launches));
+	measure_set(launches, ARRAY_SIZE(launches), measure_kernel);
 }
 
 static void measure_shapes(void)
 {
 	static const struct launch launches[] = { SHAPES(LAUNCH) };
 
-	measure_set(launches, ARRAY_SIZE(launches));
+	measure_set(launches, ARRAY_SIZE(launches), measure_kernel);
+}
+
+static void measure_sustained(void)
+{
+	static const struct launch launches[] = { SUITE(LAUNCH) SHAPES(LAUNCH) };
+
+	measure_set(launches, ARRAY_SIZE(launches), sustain_kernel);
 }
 
 int main(int argc, char **argv)
@@ -184,6 +207,7 @@ int main(int argc, char **argv)
 		{ "copies", measure_copies, COPY_SIZE },
 		{ "kernels", measure_kernels, sizeof(host) },
 		{ "shapes", measure_shapes, sizeof(host) },
+		{ "sustained", measure_sustained, sizeof(host) },
 	};
 
 	for (size_t i = 0; argc > 1 && i < ARRAY_SIZE(kinds); i++) {
@@ -193,5 +217,6 @@ int main(int argc, char **argv)
 			return EXIT_SUCCESS;
 		}
 	}
-	errx(EXIT_FAILURE, "usage: %s start|launch|copies|kernels|shapes [DEVICE-ARG...]", argv[0]);
+	errx(EXIT_FAILURE, "usage: %s start|launch|copies|kernels|shapes|sustained [DEVICE-ARG...]",
+	     argv[0]);
 }
