@@ -89,16 +89,16 @@ static void run_blocks(struct run *run, const struct mg_sm_launch *launch)
 		struct mg_sm_memory memory = { BASE, SIZE, window, pages, check, print, 0 };
 		int64_t fuel = run->fuel ?: SLICE_FUEL;
 		int i = turn % MAX_RESIDENT;
-		uint64_t first;
+		uint64_t first, end;
 
 		if (!busy[i] && started == total)
 			continue;
 		if (!busy[i])
 			mg_sm_block_start(blocks[i], started++, i);
 		first = started;
+		end = busy[i] ? first : min(first + run->batch, total);
 		run->result =
-			mg_sm_block_run_on(blocks[i], &started, min(started + run->batch, total),
-					   &memory, &fuel, &run->trap);
+			mg_sm_block_run_on(blocks[i], &started, end, &memory, &fuel, &run->trap);
 		busy[i] = run->result != MG_SM_DONE;
 		done += started - first + !busy[i];
 		run->nr_spins += run->result == MG_SM_SPINNING;
