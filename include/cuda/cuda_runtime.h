@@ -39,6 +39,7 @@ static inline struct cudaPitchedPtr make_cudaPitchedPtr(void *start, size_t pitc
 
 #ifdef __cplusplus
 #include "detail/overloads.h"
+#include "detail/texture.h"
 #endif
 
 #endif

@@ -4,6 +4,7 @@
 #define __MG_CUDA_RUNTIME_API_H
 
 #include "driver_types.h"
+#include "texture_types.h"
 
 #define CUDART_VERSION 13000
 
@@ -159,6 +160,70 @@ cudaError_t __MG_BLOCKING(cudaMemcpyFromSymbol, void *to, const void *symbol, si
 			  enum cudaMemcpyKind kind __MG_DEFAULT(cudaMemcpyDeviceToHost));
 cudaError_t __MG_QUEUED(cudaMemcpyFromSymbolAsync, void *to, const void *symbol, size_t size,
 			size_t offset, enum cudaMemcpyKind kind, __MG_STREAM);
+
+/* Arrays, textures and surfaces. In the copies, x and the width count bytes. */
+
+cudaError_t cudaMallocArray(cudaArray_t *array, const struct cudaChannelFormatDesc *format,
+			    size_t width, size_t height __MG_DEFAULT(0),
+			    unsigned int flags __MG_DEFAULT(0));
+cudaError_t cudaMalloc3DArray(cudaArray_t *array, const struct cudaChannelFormatDesc *format,
+			      struct cudaExtent extent, unsigned int flags __MG_DEFAULT(0));
+cudaError_t cudaFreeArray(cudaArray_t array);
+cudaError_t cudaArrayGetInfo(struct cudaChannelFormatDesc *format, struct cudaExtent *extent,
+			     unsigned int *flags, cudaArray_t array);
+cudaError_t cudaGetChannelDesc(struct cudaChannelFormatDesc *format, cudaArray_const_t array);
+cudaError_t cudaMallocMipmappedArray(cudaMipmappedArray_t *mipmap,
+				     const struct cudaChannelFormatDesc *format,
+				     struct cudaExtent extent, unsigned int levels,
+				     unsigned int flags __MG_DEFAULT(0));
+cudaError_t cudaFreeMipmappedArray(cudaMipmappedArray_t mipmap);
+cudaError_t cudaGetMipmappedArrayLevel(cudaArray_t *array, cudaMipmappedArray_const_t mipmap,
+				       unsigned int level);
+cudaError_t __MG_BLOCKING(cudaMemcpyToArray, cudaArray_t to, size_t x, size_t y, const void *from,
+			  size_t size, enum cudaMemcpyKind kind);
+cudaError_t __MG_QUEUED(cudaMemcpyToArrayAsync, cudaArray_t to, size_t x, size_t y,
+			const void *from, size_t size, enum cudaMemcpyKind kind, __MG_STREAM);
+cudaError_t __MG_BLOCKING(cudaMemcpyFromArray, void *to, cudaArray_const_t from, size_t x, size_t y,
+			  size_t size, enum cudaMemcpyKind kind);
+cudaError_t __MG_QUEUED(cudaMemcpyFromArrayAsync, void *to, cudaArray_const_t from, size_t x,
+			size_t y, size_t size, enum cudaMemcpyKind kind, __MG_STREAM);
+cudaError_t __MG_BLOCKING(cudaMemcpyArrayToArray, cudaArray_t to, size_t to_x, size_t to_y,
+			  cudaArray_const_t from, size_t from_x, size_t from_y, size_t size,
+			  enum cudaMemcpyKind kind __MG_DEFAULT(cudaMemcpyDeviceToDevice));
+cudaError_t __MG_BLOCKING(cudaMemcpy2DToArray, cudaArray_t to, size_t x, size_t y, const void *from,
+			  size_t pitch, size_t width, size_t height, enum cudaMemcpyKind kind);
+cudaError_t __MG_QUEUED(cudaMemcpy2DToArrayAsync, cudaArray_t to, size_t x, size_t y,
+			const void *from, size_t pitch, size_t width, size_t height,
+			enum cudaMemcpyKind kind, __MG_STREAM);
+cudaError_t __MG_BLOCKING(cudaMemcpy2DFromArray, void *to, size_t pitch, cudaArray_const_t from,
+			  size_t x, size_t y, size_t width, size_t height,
+			  enum cudaMemcpyKind kind);
+cudaError_t __MG_QUEUED(cudaMemcpy2DFromArrayAsync, void *to, size_t pitch, cudaArray_const_t from,
+			size_t x, size_t y, size_t width, size_t height, enum cudaMemcpyKind kind,
+			__MG_STREAM);
+cudaError_t __MG_BLOCKING(cudaMemcpy2DArrayToArray, cudaArray_t to, size_t to_x, size_t to_y,
+			  cudaArray_const_t from, size_t from_x, size_t from_y, size_t width,
+			  size_t height,
+			  enum cudaMemcpyKind kind __MG_DEFAULT(cudaMemcpyDeviceToDevice));
+cudaError_t cudaCreateTextureObject(cudaTextureObject_t *texture,
+				    const struct cudaResourceDesc *resource,
+				    const struct cudaTextureDesc *sampler,
+				    const struct cudaResourceViewDesc *view);
+cudaError_t cudaDestroyTextureObject(cudaTextureObject_t texture);
+cudaError_t cudaGetTextureObjectResourceDesc(struct cudaResourceDesc *resource,
+					     cudaTextureObject_t texture);
+cudaError_t cudaGetTextureObjectTextureDesc(struct cudaTextureDesc *sampler,
+					    cudaTextureObject_t texture);
+cudaError_t cudaGetTextureObjectResourceViewDesc(struct cudaResourceViewDesc *view,
+						 cudaTextureObject_t texture);
+cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t *surface,
+				    const struct cudaResourceDesc *resource);
+cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t surface);
+cudaError_t cudaGetSurfaceObjectResourceDesc(struct cudaResourceDesc *resource,
+					     cudaSurfaceObject_t surface);
+cudaError_t cudaDeviceGetTexture1DLinearMaxWidth(size_t *width,
+						 const struct cudaChannelFormatDesc *format,
+						 int device);
 
 /* Kernels */
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Copies and fills. The core moves runs of bytes; a pitched box is one run for each row. */
-#include "cudart.h"
+#include "array.h"
 
 /* Where the rows of a box lie. */
 struct layout {
@@ -130,6 +130,7 @@ static struct cudaExtent join_rows(struct cudaExtent extent)
 
 cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *copy, cudaStream_t stream)
 {
+	struct cudaMemcpy3DParms plain;
 	struct layout to, from;
 	struct cudaExtent extent;
 	cudaError_t ret;
@@ -137,7 +138,7 @@ cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *copy, cudaStream_t
 	if (!copy)
 		return cudart_fail(cudaErrorInvalidValue);
 	if (copy->srcArray || copy->dstArray)
-		return cudart_unsupported("a copy to or from a CUDA array");
+		return cudart_resolve_arrays(copy, &plain) ?: cudaMemcpy3DAsync(&plain, stream);
 	extent = copy->extent;
 	if (is_empty(extent))
 		return cudaSuccess;

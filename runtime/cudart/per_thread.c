@@ -4,7 +4,7 @@
  * cudaStreamPerThread. A _ptsz twin takes a stream, and a _ptds twin blocks.
  */
 #include "abi.h"
-#include "cudart.h"
+#include "array.h"
 
 #define TWIN(name, parameters, result)             \
 	CUDART_EXPORT cudaError_t name parameters; \
@@ -36,6 +36,28 @@ TRANSFER(cudaMemcpyToSymbol, (const void *symbol, const void *from, size_t size,
 TRANSFER(cudaMemcpyFromSymbol, (void *to, const void *symbol, size_t size, size_t offset,
 				enum cudaMemcpyKind kind),
 	 to, symbol, size, offset, kind)
+TRANSFER(cudaMemcpyToArray, (cudaArray_t to, size_t x, size_t y, const void *from, size_t size,
+			     enum cudaMemcpyKind kind),
+	 to, x, y, from, size, kind)
+TRANSFER(cudaMemcpyFromArray, (void *to, cudaArray_const_t from, size_t x, size_t y, size_t size,
+			       enum cudaMemcpyKind kind),
+	 to, from, x, y, size, kind)
+TRANSFER(cudaMemcpy2DToArray, (cudaArray_t to, size_t x, size_t y, const void *from, size_t pitch,
+			       size_t width, size_t height, enum cudaMemcpyKind kind),
+	 to, x, y, from, pitch, width, height, kind)
+TRANSFER(cudaMemcpy2DFromArray, (void *to, size_t pitch, cudaArray_const_t from, size_t x, size_t y,
+				 size_t width, size_t height, enum cudaMemcpyKind kind),
+	 to, pitch, from, x, y, width, height, kind)
+TWIN(cudaMemcpyArrayToArray_ptds,
+     (cudaArray_t to, size_t to_x, size_t to_y, cudaArray_const_t from, size_t from_x, size_t from_y,
+      size_t size, enum cudaMemcpyKind kind),
+     cudart_copy_array_run(to, to_x, to_y, from, from_x, from_y, size, kind, cudaStreamPerThread) ?:
+     cudaStreamSynchronize(cudaStreamPerThread))
+TWIN(cudaMemcpy2DArrayToArray_ptds,
+     (cudaArray_t to, size_t to_x, size_t to_y, cudaArray_const_t from, size_t from_x, size_t from_y,
+      size_t width, size_t height, enum cudaMemcpyKind kind),
+     cudart_copy_array_box(to, to_x, to_y, from, from_x, from_y, width, height, kind,
+			   cudaStreamPerThread) ?: cudaStreamSynchronize(cudaStreamPerThread))
 TRANSFER(cudaMemset, (void *to, int byte, size_t size), to, byte, size)
 TRANSFER(cudaMemset2D, (void *to, size_t pitch, int byte, size_t width, size_t height),
 	 to, pitch, byte, width, height)
