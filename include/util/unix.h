@@ -19,7 +19,8 @@ static inline int mg_unix_socket(const char *dir, const char *name, int type, bo
 
 	if (folder < 0)
 		return mg_errno();
-	snprintf(address.sun_path, sizeof(address.sun_path), "/proc/self/fd/%d/%s", folder, name);
+	snprintf(address.sun_path, sizeof(address.sun_path), "/proc/thread-self/fd/%d/%s", folder,
+		 name);
 	if (listens)
 		unlinkat(folder, name, 0);
 	fd = ret = socket(AF_UNIX, type | SOCK_CLOEXEC, 0);
