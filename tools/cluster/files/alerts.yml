@@ -3,7 +3,7 @@ groups:
   - name: gpu
     rules:
       - record: instance:gpus:count
-        expr: count by (job, instance, node) (DCGM_FI_DEV_XID_ERRORS or ignoring (err_code, err_msg) DCGM_FI_DEV_GPU_TEMP)
+        expr: count by (job, instance, node) (group by (job, instance, node, pci_bus_id) ({__name__=~"DCGM_FI_DEV_(XID_ERRORS|GPU_TEMP)"}))
 
       - alert: GpuOffBus
         expr: DCGM_FI_DEV_XID_ERRORS == 79
@@ -51,6 +51,7 @@ groups:
 
       - alert: GpuMissing
         expr: max_over_time(instance:gpus:count[1h]) > instance:gpus:count or (max_over_time(instance:gpus:count[1h]) unless instance:gpus:count) and up == 1
+        for: 5s
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.instance }} has fewer than its {{ $value }} GPUs. Drain and reboot."
