@@ -6,7 +6,8 @@ TEST(cluster_names_bad_input)
 {
 	CHECK_HAS(SH_STATUS(2, CLUSTER "up c --nodes 0"), "from 1 to 250");
 	CHECK_HAS(SH_STATUS(2, CLUSTER "up c --health-check ./absent"), "./absent");
-	CHECK_HAS(SH_STATUS(2, "touch plain; " CLUSTER "up c --recover plain"), "not an executable");
+	CHECK_HAS(SH_STATUS(2, "touch plain; " CLUSTER "up c --recover plain"),
+		  "not an executable");
 	CHECK_HAS(SH_STATUS(2, CLUSTER "join c --name 'a b'"), "letters, digits and hyphens");
 	CHECK_HAS(SH_STATUS(2, CLUSTER "storm c --days nan"), "--days");
 	CHECK_HAS(SH_STATUS(2, CLUSTER "compare plain"), "no JSON report");
@@ -21,10 +22,12 @@ TEST(cluster_names_bad_input)
 TEST(cluster_names_missing_programs)
 {
 	need_cluster();
-	CHECK_HAS(SH_STATUS(1, "unshare -m sh -c 'for program in /usr/sbin/slurmctld "
-			       "/usr/bin/prometheus; do mount --bind /dev/null $program; done; " CLUSTER
-			       "up c'"),
-		  "apt-get install --no-install-recommends slurmctld prometheus\n");
+	CHECK_HAS(
+		SH_STATUS(1,
+			  "unshare -m sh -c 'for program in /usr/sbin/slurmctld "
+			  "/usr/bin/prometheus; do mount --bind /dev/null $program; done; " CLUSTER
+			  "up c'"),
+		"apt-get install --no-install-recommends slurmctld prometheus\n");
 	CHECK_STR(SH("ls"), "");
 }
 

@@ -21,7 +21,8 @@ TEST(fleet_job_survives_a_lost_gpu)
 {
 	need_cluster();
 	SH(CLUSTER "up c --nodes 4 --gpus 8");
-	CHECK_STR(SH(HEAD "srun --gres=gpu:8 sh -c 'echo $CUDA_VISIBLE_DEVICES; nvidia-smi -L | wc -l'"),
+	CHECK_STR(SH(HEAD
+		     "srun --gres=gpu:8 sh -c 'echo $CUDA_VISIBLE_DEVICES; nvidia-smi -L | wc -l'"),
 		  "0,1,2,3,4,5,6,7\n8\n");
 	SH("mkdir calm && cd calm && " CLUSTER "shell ../c -- sbatch -N4 --gres=gpu:8 "
 	   "/run/mockgpu/lib/cluster/train.sbatch 30 0");
@@ -35,9 +36,11 @@ TEST(fleet_job_survives_a_lost_gpu)
 	SH("cmp checkpoint calm/checkpoint");
 	CHECK_HAS(SH("cat train.log"), "CUDA error 719");
 	CHECK_HAS(SH("cat train.log"), "Starting at step 10");
-	CHECK_HAS(SH(QUERY "'last_over_time(ALERTS{alertstate=\"firing\",node=\"n2\",gpu=\"3\"}[1h])'"),
+	CHECK_HAS(SH(QUERY
+		     "'last_over_time(ALERTS{alertstate=\"firing\",node=\"n2\",gpu=\"3\"}[1h])'"),
 		  "GpuOffBus");
-	CHECK_HAS(SH("cat c/nodes/head/disk/log/slurmctld.log"), "n2 reason set to: 0000:5d:00.0 lost");
+	CHECK_HAS(SH("cat c/nodes/head/disk/log/slurmctld.log"),
+		  "n2 reason set to: 0000:5d:00.0 lost");
 	CHECK_HAS(SH(HEAD "scontrol show job 3"), "Restarts=1");
 	CHECK_STR(SH(CLUSTER "status c --json | jq -c '[.nodes[] | [.boot, .live, .reason]]'"),
 		  "[[1,8,\"\"],[2,8,\"\"],[1,8,\"\"],[1,8,\"\"]]\n");
@@ -53,8 +56,9 @@ TEST(fleet_bad_board_waits_for_a_technician)
 	await_state("n1", "drained needs a technician: 0000:2a:00.0");
 	await_state("n2", "idle");
 	CHECK_STR(SH(CLUSTER "status c --json | jq -c '[.nodes[].boot]'"), "[3,2]\n");
-	CHECK_HAS(SH(HEAD "mockgpu drill run --array 2 --json all.json healthy off-bus pcie-degraded "
-			  "-- true; test $? = 1"),
+	CHECK_HAS(SH(HEAD
+		     "mockgpu drill run --array 2 --json all.json healthy off-bus pcie-degraded "
+		     "-- true; test $? = 1"),
 		  "1 of 3 drills passed, 2 failed");
 	CHECK_HAS(SH(HEAD "sinfo -R"), "needs a technician");
 	SH(CLUSTER "replace c n1 --gpu 1");
@@ -71,13 +75,16 @@ TEST(fleet_leaves_the_host_alone)
 	need_cluster();
 	SH("printf '#!/bin/sh\\necho \"my \\\\\"check\\\\\" $(hostname)\"; exit 1\\n' >check; chmod +x check");
 	SH("unshare -m sh -c 'mount -t tmpfs none /etc/slurm && echo trap >/etc/slurm/slurm.conf && "
-	   "echo trap >/etc/slurm/plugstack.conf && " CLUSTER "up c --nodes 1 --health-check ./check && "
+	   "echo trap >/etc/slurm/plugstack.conf && " CLUSTER
+	   "up c --nodes 1 --health-check ./check && "
 	   "test $(cat /etc/slurm/* | grep -c .) = 2'");
 	setenv("SLURM_CONF", "/absent", 1);
 	setenv("SINFO_PARTITION", "absent", 1);
 	await_state("n1", "drained my check n1");
-	CHECK_STR(SH(HEAD "sh -c 'ls /etc/slurm/plugstack.conf c/nodes/n1 2>/dev/null; tail -n +3 /proc/net/dev | wc -l'"),
-		  "2\n");
+	CHECK_STR(
+		SH(HEAD
+		   "sh -c 'ls /etc/slurm/plugstack.conf c/nodes/n1 2>/dev/null; tail -n +3 /proc/net/dev | wc -l'"),
+		"2\n");
 	CHECK_STR(SH("grep -v mockgpu /proc/self/mounts"), mounts);
 	CHECK_HAS(SH_STATUS(1, CLUSTER "up c"), "already up");
 	cluster_down("c");
@@ -102,8 +109,8 @@ TEST(storm_tells_policies_apart)
 {
 	need_cluster();
 	SH(CLUSTER "up c --nodes 2 --gpus 2");
-	SH(CLUSTER "storm c --seed SEEDX --duration 60s --json example.json --html page.html");
-	SH(CLUSTER "storm c --seed SEEDX --duration 60s --json none.json --health-check none");
+	SH(CLUSTER "storm c --seed 15 --duration 60s --json example.json --html page.html");
+	SH(CLUSTER "storm c --seed 15 --duration 60s --json none.json --health-check none");
 	CHECK_HAS(SH(CLUSTER "compare example.json none.json"), "Goodput");
 	SH("jq -se '(map([.faults[] | [.ms, .node, .spec]]) | .[0] == .[1]) and "
 	   ".[0].goodput > 2 * .[1].goodput and .[0].repair.reached == 1 and "

@@ -78,7 +78,6 @@ void mg_cluster_write(const struct mg_cluster *cluster);
 /* Its pid for us, or 0 if the cluster is down. */
 pid_t mg_keeper_of(const struct mg_cluster *cluster);
 void mg_cluster_lock(const struct mg_cluster *cluster);
-void mg_remove_tree(const char *path);
 /* Removes what killed members have left. */
 void mg_cluster_tidy(const struct mg_cluster *cluster);
 int mg_first_member(const struct mg_cluster *cluster);

@@ -163,8 +163,9 @@ static void cover_hosts_file(const struct mg_cluster *cluster)
 {
 	const char *hosts = "127.0.0.1 localhost\n";
 
-	mg_for_each_member(member, cluster) hosts = mg_text(
-		"%s%s %s\n", hosts, mg_member_address(member), mg_member_name(cluster, member));
+	mg_for_each_member(member, cluster)
+		hosts = mg_text("%s%s %s\n", hosts, mg_member_address(member),
+				mg_member_name(cluster, member));
 	mg_make_file(HOST_STAGE "/hosts", hosts);
 	mg_bind(HOST_STAGE "/hosts", "/etc/hosts", 0);
 }

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* A cluster's folder: what is stored, who its members are, and whether it is up. */
-#include <ftw.h>
-
 #include "cluster.h"
 
 #define CLUSTER_FORMAT "mockgpu-cluster"
@@ -99,8 +97,7 @@ void mg_cluster_lock(const struct mg_cluster *cluster)
 
 void mg_cluster_tidy(const struct mg_cluster *cluster)
 {
-	mg_for_each_member(member, cluster)
-	{
+	mg_for_each_member(member, cluster) {
 		const char *dir = mg_member_dir(cluster, member);
 
 		mg_folder_tidy(dir);
@@ -127,10 +124,10 @@ const char *mg_member_dir(const struct mg_cluster *cluster, int member)
 
 int mg_member_parse(const struct mg_cluster *cluster, const char *name)
 {
-	mg_for_each_member(member,
-			   cluster) if (!strcasecmp(name, mg_member_name(cluster, member)) ||
-					(member != MG_HEAD &&
-					 !strcmp(name, mg_text("%d", member)))) return member;
+	mg_for_each_member(member, cluster)
+		if (!strcasecmp(name, mg_member_name(cluster, member)) ||
+		    (member != MG_HEAD && !strcmp(name, mg_text("%d", member))))
+			return member;
 	mg_die(MG_EXIT_USAGE, "there is no node '%s'; choose from %s to %s", name,
 	       mg_member_name(cluster, 1), mg_member_name(cluster, cluster->nr_nodes));
 }
@@ -156,15 +153,4 @@ bool mg_shares_add(const struct mg_cluster *cluster, const char *folder)
 	store(mg_cluster_path(cluster, SHARES_FILE), SHARES_FORMAT,
 	      json_object_set_new(shares, folder, json_integer(status.st_ino)) ? NULL : shares);
 	return true;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-	remove(path);
-	return 0;
-}
-
-void mg_remove_tree(const char *path)
-{
-	nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }

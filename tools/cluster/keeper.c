@@ -66,8 +66,7 @@ static void inherit_settings(const struct mg_cluster *cluster, int member)
 
 static void start_nodes(struct mg_cluster *cluster, json_t *options)
 {
-	mg_for_each_member(member, cluster)
-	{
+	mg_for_each_member(member, cluster) {
 		int status;
 
 		inherit_settings(cluster, member);

@@ -158,7 +158,8 @@ void mg_share_with_all(const struct mg_cluster *cluster, const char *folder)
 
 	flock(lock, LOCK_EX);
 	if (mg_shares_add(cluster, folder))
-		mg_for_each_member(member, cluster) mg_share_with(cluster, member, folder);
+		mg_for_each_member(member, cluster)
+			mg_share_with(cluster, member, folder);
 	close(lock);
 }
 

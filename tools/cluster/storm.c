@@ -126,11 +126,12 @@ static bool waits_for_victim(json_t *fault, json_t *gpu)
 static void follow_fault(json_t *fault, json_t *gpu, bool is_in_service)
 {
 	if (!has(fault, "struck_ms") && waits_for_victim(fault, gpu)) {
-		set_number(fault, "injected_ms", now_ms());
+		set_number(fault, "waiting_ms", now_ms());
 		return;
 	}
 	if (!has(fault, "struck_ms"))
-		set_number(fault, "struck_ms", mg_number_of(fault, "injected_ms"));
+		set_number(fault, "struck_ms",
+			   mg_number_of(fault, "waiting_ms") ?: mg_number_of(fault, "injected_ms"));
 	if (!is_in_service && !has(fault, "detected_ms"))
 		set_number(fault, "detected_ms", now_ms());
 	if (is_in_service && is_sound(gpu))

@@ -78,7 +78,7 @@ static void unmount(const char *path)
 }
 
 /* An overlay leaves folders that even their owner may not open. */
-static void remove_tree(const char *path)
+void mg_remove_tree(const char *path)
 {
 	FTS *tree = fts_open((char *[]){ (char *)path, NULL },
 			     FTS_PHYSICAL | FTS_XDEV | FTS_NOCHDIR, NULL);
@@ -115,7 +115,7 @@ int mg_folder_prepare_disk(const char *dir)
 {
 	char path[PATH_MAX], spare[] = SPARE_DISK "XXXXXX";
 
-	remove_tree(join(path, dir, MG_WORK_DIR));
+	mg_remove_tree(join(path, dir, MG_WORK_DIR));
 	if (!access(join(path, dir, MG_DISK_DIR), F_OK) || can_back_an_overlay(dir))
 		return 0;
 	return !mkdtemp(spare) || symlink(spare, path) ? mg_errno() : 0;
@@ -125,11 +125,11 @@ static void tidy_disk(const char *dir)
 {
 	char path[PATH_MAX], spare[PATH_MAX] = "";
 
-	remove_tree(join(path, dir, MG_WORK_DIR));
+	mg_remove_tree(join(path, dir, MG_WORK_DIR));
 	if (readlink(join(path, dir, MG_DISK_DIR), spare, sizeof(spare) - 1) < 0 ||
 	    fnmatch(SPARE_DISK "??????", spare, FNM_PATHNAME))
 		return;
-	remove_tree(spare);
+	mg_remove_tree(spare);
 	unlink(path);
 }
 
@@ -137,7 +137,7 @@ void mg_folder_drop_guest(const char *dir)
 {
 	char path[PATH_MAX];
 
-	remove_tree(join(path, dir, MG_GUEST_DIR));
+	mg_remove_tree(join(path, dir, MG_GUEST_DIR));
 }
 
 void mg_folder_tidy(const char *dir)
@@ -162,7 +162,7 @@ void mg_folder_remove(const char *dir)
 {
 	char path[PATH_MAX];
 
-	remove_tree(join(path, dir, MG_DISK_DIR));
+	mg_remove_tree(join(path, dir, MG_DISK_DIR));
 	unlink(join(path, dir, MG_DAEMON_LOG));
 	unlink(join(path, dir, MG_LOCK_FILE));
 	rmdir(dir);

@@ -52,6 +52,8 @@ bool mg_folder_answers(const char *dir);
 /* Removes the mount and the sockets that a node has left. The caller holds the lock. */
 void mg_folder_tidy(const char *dir);
 void mg_folder_remove(const char *dir);
+/* Follows no link, and enters no other file system. */
+void mg_remove_tree(const char *path);
 /* Removes the disk and the logs of its guest. */
 void mg_folder_drop_guest(const char *dir);
 /* Readies the place where the sandbox keeps its changes. Returns 0 or -errno. */
