@@ -17,7 +17,7 @@
 
 struct mg_options {
 	char **script;
-	bool detect, strict, network, verbose;
+	bool detect, strict, network, verbose, vm;
 	bool healthy_exits[MG_MAX_STATUS + 1];
 	const char *uuids; /* the name of a variable */
 	const char *junit, *json, *html;
@@ -95,6 +95,11 @@ struct mg_attempt {
 	unsigned int nr_runs, nr_hints;
 	json_t *failures, *warnings, *errors, *unsupported, *events, *outputs;
 };
+
+static inline int64_t mg_patience_ns(const struct mg_attempt *attempt)
+{
+	return MG_PATIENCE_NS * (attempt->options->vm ? MG_GUEST_SLOWNESS : 1);
+}
 
 /* attempt.c */
 /* Returns the drill's entry in the JSON report. */

@@ -32,7 +32,7 @@ static bool has_hung(struct mg_attempt *attempt, const struct mg_job *job)
 
 static enum mg_job_state hear(struct mg_attempt *attempt, struct mg_job *job)
 {
-	int64_t deadline = mg_now_ns() + MG_PATIENCE_NS;
+	int64_t deadline = mg_now_ns() + mg_patience_ns(attempt);
 	struct pollfd out = { job->out, POLLIN, 0 };
 	ssize_t size;
 

@@ -25,6 +25,7 @@ enum {
 	OPTION_UUIDS,
 	OPTION_TIMEOUT,
 	OPTION_NETWORK,
+	OPTION_VM,
 	OPTION_JUNIT,
 	OPTION_JSON,
 	OPTION_HTML,
@@ -49,9 +50,11 @@ static const struct argp_option run_options[] = {
 	STRICT_OPTION,
 	{ "uuids", OPTION_UUIDS, "VARIABLE", 0,
 	  "Put the affected GPUs' UUIDs in this environment variable, with commas between", 0 },
-	{ "timeout", OPTION_TIMEOUT, "TIME", 0, "For each run of SCRIPT (60s)", 0 },
+	{ "timeout", OPTION_TIMEOUT, "TIME", 0, "For each run of SCRIPT (60s, or 15m with --vm)",
+	  0 },
 	{ "jobs", OPTION_JOBS, "N", 0, "Drills side by side (two for each core, up to 16)", 0 },
 	NETWORK_OPTION,
+	{ "vm", OPTION_VM, NULL, 0, "In guests with the real kernel module, one for each core", 0 },
 	{ "verbose", OPTION_VERBOSE, NULL, 0, "Show every drill's whole timeline", 0 },
 	REPORT_OPTIONS,
 	{ "part", OPTION_PART, "I/N", 0, "Only every Nth drill, from the Ith on", 0 },
@@ -64,7 +67,7 @@ static const struct argp_option run_options[] = {
 static const struct argp_option play_options[] = { STRICT_OPTION, NETWORK_OPTION, { 0 } };
 static const struct argp_option merge_options[] = { REPORT_OPTIONS, { 0 } };
 
-static struct mg_options options = { .healthy_exits[0] = true, .timeout_ns = DEFAULT_TIMEOUT_NS };
+static struct mg_options options = { .healthy_exits[0] = true };
 static struct mg_drills drills;
 static bool has_healthy_exits;
 static char **given_words; /* before argp has sorted and cut them */
@@ -131,6 +134,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 	case OPTION_NETWORK:
 		options.network = true;
 		return 0;
+	case OPTION_VM:
+		options.vm = true;
+		return 0;
 	case OPTION_VERBOSE:
 		options.verbose = true;
 		return 0;
@@ -164,6 +170,7 @@ static void choose_drills(char **names, const char *fallback)
 	do
 		mg_drills_add(&drills, *names ? *names++ : fallback);
 	while (*names);
+	options.timeout_ns = options.timeout_ns ?: DEFAULT_TIMEOUT_NS;
 	options.secrets = mg_drills_secrets(&drills);
 }
 
@@ -199,10 +206,15 @@ static int run(char **names)
 		       "name the script after '--': mockgpu drill run -- ./recover.sh");
 	if (has_healthy_exits && !options.detect)
 		mg_die(MG_EXIT_USAGE, "--healthy-exit is for health checks: add --detect");
+	if (options.vm && options.network)
+		mg_die(MG_EXIT_USAGE, "a guest has no network: leave out --network or --vm");
+	if (options.vm && !options.timeout_ns)
+		options.timeout_ns = DEFAULT_TIMEOUT_NS * MG_GUEST_SLOWNESS;
 	if (!options.side_by_side)
 		options.side_by_side = sched_getaffinity(0, sizeof(cores), &cores) ?
 					       MAX_DEFAULT_SIDE_BY_SIDE :
-					       min(2 * CPU_COUNT(&cores), MAX_DEFAULT_SIDE_BY_SIDE);
+					       min((options.vm ? 1 : 2) * CPU_COUNT(&cores),
+						   MAX_DEFAULT_SIDE_BY_SIDE);
 	if (options.is_task)
 		mg_start_task(&options, given_words);
 	choose_drills(names, mg_suite_names[MG_SUITE_PASSIVE]);

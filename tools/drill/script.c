@@ -14,6 +14,7 @@
 #define HISTORY_MS 500 /* the node's log is a ring, so it is read as it grows */
 #define GRACE_NS NSEC_PER_SEC
 #define CHILDREN_NS (10 * NSEC_PER_SEC)
+#define NAP_NS (100 * NSEC_PER_MSEC)
 #define RUN_VARIABLE "INVOCATION_ID" /* as systemd marks the processes of a unit's run */
 #define EXIT_SIGNAL 128
 
@@ -104,16 +105,21 @@ static bool watch(struct mg_attempt *attempt, pid_t pid, int out, int64_t limit_
  */
 static bool await_children(struct mg_attempt *attempt, char *mark, int out, struct capture *capture)
 {
-	static char script[] = "lives() { grep -qsF \"$0\" /proc/[0-9]*/environ; }\n"
-			       "while lives || lives; do sleep 0.1; done";
-	pid_t pid =
-		mg_stage_spawn(attempt, (char *[]){ "sh", "-c", script, mark, NULL }, -1, -1, -1);
-	bool ended =
-		watch(attempt, pid, out,
-		      min((int64_t)attempt->options->timeout_ns, (int64_t)CHILDREN_NS), capture);
+	static char script[] =
+		"naps=0; lives() { grep -qsF \"$0\" /proc/[0-9]*/environ; }\n"
+		"while lives || lives; do [ $((naps += 1)) -le $1 ] && sleep 0.1 || exit; done";
+	int64_t limit_ns = min((int64_t)attempt->options->timeout_ns, (int64_t)CHILDREN_NS);
+	char naps[32];
+	bool ended;
+	pid_t pid;
 
-	mg_reap(pid);
-	return ended;
+	/* A guest is given that time in naps, so that its slowness does not count. */
+	snprintf(naps, sizeof(naps), "%lld", DIV_ROUND_UP(limit_ns, NAP_NS));
+	pid = mg_stage_spawn(attempt, (char *[]){ "sh", "-c", script, mark, naps, NULL }, -1, -1,
+			     -1);
+	ended = watch(attempt, pid, out, attempt->options->vm ? mg_patience_ns(attempt) : limit_ns,
+		      capture);
+	return mg_reap(pid) != EXIT_FAILURE && ended;
 }
 
 static struct mg_outcome run(struct mg_attempt *attempt, char *const *words, int64_t limit_ns,
@@ -189,7 +195,7 @@ static bool has_broken_down(struct mg_attempt *attempt, const struct mg_outcome 
 static bool can_enter(struct mg_attempt *attempt)
 {
 	struct mg_outcome outcome =
-		mg_run_command(attempt, (char *[]){ "true", NULL }, MG_PATIENCE_NS);
+		mg_run_command(attempt, (char *[]){ "true", NULL }, mg_patience_ns(attempt));
 
 	if (outcome.status)
 		mg_append_text(attempt->errors, "The sandbox did not start: %s", outcome.output);

@@ -65,14 +65,22 @@ void mg_make_run_folder(struct mg_options *options)
 
 bool mg_stage_start(struct mg_attempt *attempt)
 {
-	char owner[32],
-		*argv[] = { "mockgpud", "--config=/dev/stdin", "--foreground", owner, NULL };
+	char owner[32], guest[PATH_MAX + 16] = "--guest=";
+	char *argv[] = { "mockgpud",
+			 "--config=/dev/stdin",
+			 "--foreground",
+			 owner,
+			 attempt->options->vm ? guest : NULL,
+			 "--hide-truth",
+			 NULL };
 	int config = memfd_create("config", MFD_CLOEXEC), out[2];
 	ssize_t size;
 
 	/* JSON is YAML. */
 	if (config < 0 || json_dumpfd(attempt->drill->node, config, 0))
 		mg_die(MG_EXIT_REFUSED, "cannot store the node's settings: %m");
+	if (!getcwd(guest + strlen(guest), PATH_MAX))
+		mg_die(MG_EXIT_REFUSED, "cannot find the working folder: %m");
 	snprintf(owner, sizeof(owner), "--owner=%d", getpid());
 	mg_make_pipe(out);
 	attempt->daemon = spawn(MG_PRIVATE_DIR "/mockgpud", argv, (int[]){ config, out[1], out[1] },
@@ -139,7 +147,8 @@ static pid_t spawn_shell(const struct mg_options *options, const char *dir, char
 	pid_t pid;
 
 	*next++ = "mockgpu";
-	*next++ = "shell";
+	/* On a node that is in a guest already, any shell is. */
+	*next++ = options->vm && !*dir ? "vm" : "shell";
 	if (options->network)
 		*next++ = "--network";
 	if (*options->folder) {
@@ -190,5 +199,5 @@ void mg_need_sandbox(const struct mg_options *options)
 	}
 	if (status)
 		mg_die(status == MG_EXIT_USAGE ? status : MG_EXIT_NO_SANDBOX,
-		       "drills need the sandbox, so none was run");
+		       "drills need the %s, so none was run", options->vm ? "guest" : "sandbox");
 }

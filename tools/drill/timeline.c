@@ -58,7 +58,7 @@ static bool inject(struct mg_attempt *attempt, const struct mg_step *step)
 	attempt->awaits_hang |=
 		fault->kind == MG_FAULT_KERNEL_HANG && !attempt->drill->limits_kernels;
 	mg_sleep_ns(delay);
-	deadline = mg_now_ns() + MG_PATIENCE_NS;
+	deadline = mg_now_ns() + mg_patience_ns(attempt);
 	while ((!needs_work || has_worker(attempt, fault->gpu)) &&
 	       mg_has_unstruck(attempt, fault->kind, BIT(fault->gpu))) {
 		if (mg_now_ns() > deadline)
@@ -81,8 +81,8 @@ static bool run(struct mg_attempt *attempt, const struct mg_step *step)
 
 static bool shell(struct mg_attempt *attempt, const struct mg_step *step)
 {
-	struct mg_outcome outcome =
-		mg_run_command(attempt, (char *[]){ "sh", "-c", step->text, NULL }, MG_PATIENCE_NS);
+	struct mg_outcome outcome = mg_run_command(
+		attempt, (char *[]){ "sh", "-c", step->text, NULL }, mg_patience_ns(attempt));
 
 	mg_jobs_poke(attempt);
 	if (outcome.timed_out || outcome.flooded)
@@ -94,7 +94,7 @@ static bool shell(struct mg_attempt *attempt, const struct mg_step *step)
 
 static bool await(struct mg_attempt *attempt, const struct mg_step *step)
 {
-	int64_t deadline = mg_now_ns() + MG_PATIENCE_NS;
+	int64_t deadline = mg_now_ns() + mg_patience_ns(attempt);
 	bool found = false;
 
 	while (!found && mg_now_ns() < deadline && !json_array_size(attempt->errors)) {

@@ -20,7 +20,7 @@
 #define MG_STUCK_PROGRAM "mockgpu-stuck"
 
 /* In an emulated guest, patience is this many times longer. */
-#define MG_GUEST_SLOWNESS 30
+#define MG_GUEST_SLOWNESS 15
 
 #define MG_EXIT_REFUSED 1
 #define MG_EXIT_USAGE 2
