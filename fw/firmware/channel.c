@@ -159,6 +159,7 @@ void mg_channel_close(struct mg_channel *channel)
 			free_stream_locked(channel->streams[i]);
 	pthread_mutex_unlock(&fw.lock);
 	mg_ecc_forget(channel, channel->base, channel->size);
+	mg_watch_close(channel);
 	mg_modules_free(channel);
 	mg_aliases_free(channel);
 	release(channel);

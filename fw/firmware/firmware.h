@@ -12,7 +12,7 @@
 #include <string.h>
 
 #include "fw/board/silicon.h"
-#include "fw/sm/sm.h"
+#include "fw/sm/observer.h"
 #include "uapi/queue.h"
 #include "util/list.h"
 #include "util/occupancy.h"
@@ -61,13 +61,14 @@ struct mg_block_range {
 
 struct mg_launch {
 	struct mg_sm_launch sm;
+	struct mg_watch watch; /* its observer is NULL but while a variant runs */
 	struct mg_kernel *kernel;
 	struct mg_footprint footprint;
 	uint64_t id; /* never used twice */
 	uint64_t total, claimed, finished; /* blocks */
 	uint64_t capacity; /* how many the GPU holds at once */
 	uint32_t batch; /* in a launch with clusters, all these count clusters */
-	uint32_t resident, spins;
+	uint32_t resident, running, spins;
 	int64_t used_ns;
 	struct list_head suspended;
 	/* Claimed, but handed back unstarted. A worker takes these first, so it holds at most one. */
@@ -131,6 +132,9 @@ struct mg_channel {
 	int64_t fair_ns; /* what its launch that ran last had used */
 	uint32_t next_sm;
 	struct mg_footprint *room; /* on each SM: clients take turns, so each has the whole GPU */
+	uint32_t variant; /* of all its kernels */
+	void *observed; /* what that variant's observer keeps of it */
+	uint64_t report_ring, reports_written;
 	struct mg_handles modules, kernels;
 	struct mg_stream *streams[MG_MAX_STREAMS];
 };
@@ -281,6 +285,13 @@ void mg_module_describe_locked(struct mg_stream *stream);
 void mg_module_unload_locked(struct mg_stream *stream);
 void mg_modules_free(struct mg_channel *channel);
 void *mg_handle_get(const struct mg_handles *handles, uint32_t handle);
+
+/* watch.c: the second and third, if they return false, have parked or trapped the stream. */
+void mg_watch_start_locked(struct mg_stream *stream);
+bool mg_watch_admits_locked(struct mg_stream *stream);
+bool mg_watch_begin_locked(struct mg_stream *stream);
+void mg_watch_end_locked(struct mg_stream *stream, bool is_done);
+void mg_watch_close(struct mg_channel *channel);
 
 /* idle.c */
 void mg_engine_offer_locked(struct mg_engine *engine);

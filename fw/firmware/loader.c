@@ -210,6 +210,7 @@ void mg_load_start_locked(struct mg_stream *stream)
 	load->stream = stream;
 	load->cmd = &mg_first_job(stream)->cmd;
 	load->sm.cancel_fd = channel->cancel_fd;
+	load->sm.variant = channel->variant;
 	problem = load->cmd->header.opcode == MG_OP_MODULE_LOAD ? prepare_module_locked(load) :
 								  prepare_kernel_locked(load);
 	if (problem) {

@@ -31,6 +31,7 @@ struct mg_resident {
 struct slice {
 	struct mg_stream *stream;
 	struct mg_resident *resident;
+	unsigned int worker;
 	bool resumes;
 	struct mg_block_range blocks; /* not started yet */
 	uint64_t finished;
@@ -133,6 +134,8 @@ void mg_launch_start_locked(struct mg_stream *stream)
 		mg_stream_trap_locked(stream, MG_TRAP_BAD_COMMAND);
 		return;
 	}
+	if (channel->variant && !mg_watch_admits_locked(stream))
+		return;
 	plan(launch, kernel, &job->cmd);
 	if (!mg_ecc_check_sram(job, &launch->sm.segment)) {
 		struct mg_trap trap = { .kind = MG_TRAP_SRAM_ECC, .sm = channel->next_sm };
@@ -140,6 +143,8 @@ void mg_launch_start_locked(struct mg_stream *stream)
 		mg_channel_trap_locked(channel, &trap);
 		return;
 	}
+	if (channel->variant && !mg_watch_begin_locked(stream))
+		return;
 	kernel->module->users++;
 	/* Time spent idle earns no credit. */
 	channel->used_ns = max(channel->used_ns, fw.fair_ns);
@@ -261,6 +266,7 @@ void mg_kernel_free_blocks(struct mg_kernel *kernel)
 /* Its channel is closing. */
 void mg_launch_abandon_locked(struct mg_stream *stream)
 {
+	mg_watch_end_locked(stream, false);
 	free_residents(&stream->launch.suspended);
 }
 
@@ -324,6 +330,8 @@ static bool begin_slice_locked(struct slice *slice, struct mg_stream *stream)
 		slice->blocks = claim(launch);
 	}
 	mg_access_begin(&slice->access, stream, false);
+	slice->access.memory.watch = stream->channel->variant ? &launch->watch : NULL;
+	slice->access.memory.worker = slice->worker;
 	if (mg_job_is_hit(job, MG_FAULT_SILENT_CORRUPTION) && !job->corrupted &&
 	    slice->resident->sm == fw.silicon->first_sm) {
 		slice->access.notes_stores = true;
@@ -332,6 +340,7 @@ static bool begin_slice_locked(struct slice *slice, struct mg_stream *stream)
 	fw.fair_ns = max(fw.fair_ns, stream->channel->used_ns);
 	stream->channel->fair_ns = launch->used_ns;
 	stream->channel->busy++;
+	launch->running++;
 	return true;
 }
 
@@ -379,6 +388,7 @@ static void corrupt_store_locked(struct mg_access *access)
 
 static void end_launch_locked(struct mg_stream *stream)
 {
+	mg_watch_end_locked(stream, true);
 	/* The SMs never report the last block's end. */
 	if (mg_job_is_hit(mg_first_job(stream), MG_FAULT_KERNEL_HANG))
 		return;
@@ -399,6 +409,7 @@ static bool end_slice_locked(struct slice *slice, int64_t used_ns)
 	launch->used_ns += used_ns >> URGENCY_SHIFT * urgency_of(stream);
 	WRITE_ONCE(channel->regs->busy_ns, channel->regs->busy_ns + used_ns);
 	launch->finished += slice->finished;
+	launch->running--;
 	launch->spins = slice->result == MG_SM_SPINNING ? launch->spins + 1 : 0;
 	all_spin = launch->spins && launch->spins % launch->resident == 0;
 	if (slice->blocks.first < slice->blocks.end)
@@ -417,6 +428,8 @@ static bool end_slice_locked(struct slice *slice, int64_t used_ns)
 	} else if (launch->finished == launch->total) {
 		end_launch_locked(stream);
 	}
+	if (channel->stopped && !launch->running)
+		mg_watch_end_locked(stream, false);
 	mg_channel_leave_locked(channel);
 	return all_spin;
 }
@@ -425,12 +438,12 @@ void *mg_worker_run(void *unused)
 {
 	int64_t last_work = 0;
 	bool all_spin = false;
+	struct slice slice;
 
 	pthread_mutex_lock(&fw.lock);
-	fw.nr_workers++;
+	slice.worker = fw.nr_workers++;
 	for (;;) {
 		struct mg_stream *stream;
-		struct slice slice;
 		int64_t start;
 
 		fw.starter_is_worker = true;

@@ -151,6 +151,7 @@ static void (*const starters[MG_NR_OPCODES])(struct mg_stream *stream) = {
 	[MG_OP_MODULE_DESCRIBE] = mg_module_describe_locked,
 	[MG_OP_MODULE_UNLOAD] = mg_module_unload_locked,
 	[MG_OP_KERNEL_LOAD] = mg_load_start_locked,
+	[MG_OP_WATCH] = mg_watch_start_locked,
 };
 
 /* Returns whether that ended any job, which may be what another stream waits for. */

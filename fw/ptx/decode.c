@@ -296,6 +296,17 @@ static void append_indexed_branch(struct parser *p, const struct insn *insn)
 	append_trap(p->function, MG_TRAP_INVALID_PC, insn->at);
 }
 
+static void append_expansion(struct parser *p, const struct insn *insn)
+{
+	uint32_t first = p->function->insns.size;
+
+	expand_instruction(p, insn);
+	for (uint32_t i = first; i < p->function->insns.size; i++) {
+		p->function->insns.at[i].macro = insn->op;
+		p->function->insns.at[i].is_sequel = i > first;
+	}
+}
+
 static void append_decoded(struct parser *p, const struct insn *insn, struct operand *guard)
 {
 	struct function *function = p->function;
@@ -314,13 +325,14 @@ static void append_decoded(struct parser *p, const struct insn *insn, struct ope
 		skip = function->nr_labels++;
 		guard->negated = !guard->negated;
 		append_branch(function, skip, guard, insn->at);
+		function->insns.at[function->insns.size - 1].is_guard = true;
 	}
 	if (insn->op == OP_brx)
 		append_indexed_branch(p, insn);
 	else if (insn->op == OP_trap)
 		append_trap(function, MG_TRAP_SOFTWARE, insn->at);
 	else if (ops[insn->op].class == CLASS_MACRO)
-		expand_instruction(p, insn);
+		append_expansion(p, insn);
 	else if (ops[insn->op].class != CLASS_HINT)
 		PUSH(function->insns, *insn);
 	if (guard)

@@ -5,12 +5,6 @@
 #include "fw/ptx/ptx.h"
 #include "uapi/module.h"
 
-#define MIN_REGISTERS 16u
-#define MAX_THREAD_REGISTERS 255u
-#define REGISTERS_PER_SM 65536u
-/* For addresses, the stack pointer and the like. */
-#define SPARE_REGISTERS 6u
-
 struct description {
 	ARRAY(struct mg_kernel_desc) kernels;
 	ARRAY(struct mg_param_desc) params;
@@ -19,70 +13,6 @@ struct description {
 	ARRAY(char) strings;
 	uint8_t *init;
 };
-
-struct interval {
-	uint32_t first; /* instruction, plus one */
-	uint32_t last;
-};
-
-static void extend(struct interval *intervals, const struct operand *operands, uint32_t count,
-		   uint32_t position)
-{
-	for (uint32_t i = 0; i < count; i++) {
-		if (operands[i].kind != OPERAND_REGISTER)
-			continue;
-		intervals[operands[i].index].first = intervals[operands[i].index].first ?: position;
-		intervals[operands[i].index].last = position;
-	}
-}
-
-/* The most 32-bit registers in use at once, if each lives from its first mention to its last. */
-static uint32_t register_pressure(struct function *function)
-{
-	struct interval *intervals;
-	int *changes, live = 0;
-
-	if (function->pressure)
-		return function->pressure;
-	intervals = NEW(struct interval, function->registers.size);
-	changes = NEW(int, function->insns.size + 1);
-	for (uint32_t i = 0; i < function->insns.size; i++) {
-		const struct insn *insn = &function->insns.at[i];
-
-		extend(intervals, insn->src, insn->nr_src, i + 1);
-		extend(intervals, insn->dst, insn->nr_dst, i + 1);
-	}
-	for (uint32_t i = 0; i < function->registers.size; i++) {
-		int words = (types[function->registers.at[i]].bits + 24) / 32;
-
-		changes[intervals[i].first] += words;
-		changes[intervals[i].last] -= words;
-	}
-	for (uint32_t i = 0; i <= function->insns.size; i++) {
-		live += changes[i];
-		function->pressure = max(function->pressure, live + SPARE_REGISTERS);
-	}
-	free(intervals);
-	free(changes);
-	return function->pressure;
-}
-
-static uint32_t estimate_registers(const struct program *program)
-{
-	const struct function *kernel = program->functions.at[0];
-	const uint32_t *required = kernel->required_block;
-	uint64_t threads = kernel->max_threads ?: required[0] * required[1] * required[2];
-	uint64_t estimate = 0;
-
-	for_each(function, program->functions)
-		estimate = max(estimate, register_pressure(*function));
-	estimate = min(estimate, kernel->max_registers ?: MAX_THREAD_REGISTERS);
-	threads = ALIGN(threads, MG_LANES) * (kernel->min_blocks ?: 1);
-	if (threads)
-		estimate = min(estimate, REGISTERS_PER_SM / threads & ~7ul);
-	estimate = max(estimate, MIN_REGISTERS);
-	return min(estimate, MAX_THREAD_REGISTERS);
-}
 
 static uint32_t deepest_stack(struct function *function, unsigned int depth)
 {
@@ -126,7 +56,7 @@ static void add_kernel(struct description *d, const struct module *module, struc
 
 	gather_program(&program, module, kernel);
 	desc.shared_size = program.static_shared;
-	desc.registers = estimate_registers(&program);
+	desc.registers = find_register_use(&program).count;
 	memcpy(desc.required_block, kernel->required_block, sizeof(desc.required_block));
 	desc.flags = (program.needs & NEEDS_HEAP ? MG_KERNEL_USES_HEAP : 0) |
 		     (kernel->wants_cluster ? MG_KERNEL_NEEDS_CLUSTER : 0);

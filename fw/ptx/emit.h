@@ -124,6 +124,9 @@ void build_masked(void);
 bool has_masked_code(const struct node *node);
 const char *masked_function_name(uint32_t node);
 
+/* probe.c: returns the offset in the image of a variant's mg_probing. */
+uint32_t append_probing(void);
+
 /* image.c */
 void write_image(FILE *out);
 

@@ -120,6 +120,7 @@ void write_image(FILE *out)
 	header.nodes = append_bytes(nodes, graph.nodes.size * sizeof(*nodes), 64);
 	header.slots = append_bytes(gen.slots, graph.nr_lasting * sizeof(*gen.slots), 64);
 	header.numbers = append_bytes(numbers.at, numbers.size * sizeof(*numbers.at), 64);
+	header.probing = program->variant ? append_probing() : 0;
 	header.warp_size = gen.warp_size;
 	memcpy(image.at, &header, sizeof(header));
 	fwrite(image.at, 1, image.size, out);

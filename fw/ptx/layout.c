@@ -42,6 +42,8 @@ static bool is_blind_to_warps(const struct insn *insn)
 
 static bool may_pad(void)
 {
+	if (graph.program->variant)
+		return false;
 	for_each(function, graph.program->functions)
 		for_each(insn, (*function)->insns)
 			if (!is_blind_to_warps(insn))

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "fw/ptx/ptx.h"
+#include "uapi/report.h"
 
 static char *read_input(size_t *size)
 {
@@ -27,19 +28,26 @@ static char *read_input(size_t *size)
 	return text;
 }
 
-static enum output parse_output(const char *word)
+static enum output parse_choices(struct program *program, char **words)
 {
-	if (!word)
-		return OUTPUT_IMAGE;
-	if (strcmp(word, "ir") != 0 && strcmp(word, "asm") != 0)
-		die("'%s' is neither 'ir' nor 'asm'", word);
-	return *word == 'i' ? OUTPUT_IR : OUTPUT_ASSEMBLY;
+	enum output output = OUTPUT_IMAGE;
+
+	for (; *words; words++) {
+		if (!strcmp(*words, "ir") || !strcmp(*words, "asm"))
+			output = **words == 'i' ? OUTPUT_IR : OUTPUT_ASSEMBLY;
+		else if (mg_variant_by_name(*words))
+			program->variant = mg_variant_by_name(*words);
+		else
+			die("'%s' is neither 'ir', 'asm' nor a variant", *words);
+	}
+	return output;
 }
 
 static void compile(const struct module *module, char **numbers)
 {
 	unsigned long index = strtoul(numbers[0], NULL, 10);
 	struct program program;
+	enum output output;
 
 	if (index >= module->kernels.size)
 		die("the module has no kernel %lu", index);
@@ -49,8 +57,12 @@ static void compile(const struct module *module, char **numbers)
 		if (program.block[i] - 1 >= 1024)
 			die("a block cannot be %s threads across", numbers[1 + i]);
 	}
-	lower_program(&program);
-	compile_program(&program, parse_output(numbers[4]), stdout);
+	output = parse_choices(&program, numbers + 4);
+	if (program.variant)
+		lower_variant(&program);
+	else
+		lower_program(&program);
+	compile_program(&program, output, stdout);
 }
 
 int main(int argc, char **argv)
@@ -59,8 +71,8 @@ int main(int argc, char **argv)
 	size_t size;
 	char *text;
 
-	if (argc != 2 && argc != 6 && argc != 7)
-		die("usage: mockgpu-ptxc PARENT_PID [KERNEL_INDEX X Y Z [ir|asm]] <PTX >OUTPUT\n");
+	if (argc != 2 && argc < 6)
+		die("usage: mockgpu-ptxc PARENT_PID [KERNEL_INDEX X Y Z [VARIANT] [ir|asm]] <PTX >OUTPUT\n");
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != strtol(argv[1], NULL, 10))
 		die("process %s is not the parent", argv[1]);
 	text = read_input(&size);

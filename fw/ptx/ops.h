@@ -54,7 +54,7 @@
 	X(const) X(v2) X(v4) X(volatile) X(relaxed) X(acquire) X(release) X(to) X(shiftamt) \
 	X(clamp) X(l) X(f4e) X(b4e) X(rc8) X(ecl) X(ecr) X(rc16) X(finite) X(infinite) X(number) \
 	X(notanumber) X(normal) X(subnormal) X(sync) X(up) X(down) X(bfly) X(all) X(any) X(uni) \
-	X(ballot) X(cv) X(warp) X(arrive) X(red) X(popc) X(cta) X(cluster) X(v8) X(xorsign) \
+	X(ballot) X(cv) X(cg) X(nc) X(warp) X(arrive) X(red) X(popc) X(cta) X(cluster) X(v8) X(xorsign) \
 	X(po) X(shr7) X(shr15)
 
 #define M_ROUND "rn|rz|rm|rp"
@@ -279,6 +279,7 @@
 	X(malloc,    "",          EFFECT, 0, 0, "", "") \
 	X(free,      "",          EFFECT, 0, 0, "", "") \
 	X(math,      "",          EFFECT, 0, 0, "", "") \
+	X(probe,     "",          EFFECT, 0, 0, "", "") \
 	X(printf,    "",          EFFECT, 0, 0, "", "") \
 	X(assert,    "",          EFFECT, 0, 0, "", "")
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Units, functions and their bodies. Debugging directives are read and dropped. */
+/* Units, functions and their bodies. Of debugging directives, only lines are kept. */
 #include "fw/ptx/parse.h"
 #include "uapi/module.h"
 
@@ -27,21 +27,14 @@ static void skip_integers(struct parser *p, int count)
 		expect_integer(p, UINT64_MAX);
 }
 
-static bool skip_annotation(struct parser *p)
+static bool accept_annotation(struct parser *p)
 {
 	if (accept(p, ".loc")) {
-		skip_integers(p, 3);
-		if (accept(p, ",")) {
-			skip_past(p, "inlined_at");
-			skip_integers(p, 3);
-		}
+		parse_loc(p);
 	} else if (accept(p, ".file")) {
-		skip_integers(p, 1);
-		while (p->token.kind == TOKEN_STRING)
-			advance(p);
-		while (accept(p, ","))
-			skip_integers(p, 1);
+		parse_file(p);
 	} else if (accept(p, ".pragma")) {
+		parse_pragma(p);
 		skip_past(p, ";");
 	} else if (accept(p, ".section")) {
 		skip_past(p, "}");
@@ -99,7 +92,7 @@ void parse_statements(struct parser *p)
 			open_scope(p);
 			parse_statements(p);
 			p->scope = p->scope->outer;
-		} else if (!skip_annotation(p) && !accept(p, ";")) {
+		} else if (!accept_annotation(p) && !accept(p, ";")) {
 			enum linkage linkage = parse_linkage(p);
 
 			if (!at_variable(p))
@@ -167,7 +160,7 @@ static void parse_tuning(struct parser *p, struct function *function)
 				fail(p->token.at, "a cluster has at most %u blocks",
 				     MG_MAX_CLUSTER_BLOCKS);
 		} else if (!accept(p, ".noreturn") &&
-			   !(looking_at(p, ".pragma") && skip_annotation(p))) {
+			   !(looking_at(p, ".pragma") && accept_annotation(p))) {
 			return;
 		}
 	}
@@ -183,6 +176,7 @@ static void parse_function(struct parser *p, enum linkage linkage, bool is_kerne
 	function->is_kernel = is_kernel;
 	p->function = function;
 	p->carry = 0;
+	p->at.loc = 0;
 	open_scope(p);
 	body = p->scope;
 	if (!is_kernel)
@@ -236,7 +230,7 @@ static void parse_header(struct parser *p)
 	do
 		expect_name(p);
 	while (accept(p, ","));
-	while (skip_annotation(p))
+	while (accept_annotation(p))
 		;
 	if (!accept(p, ".address_size") || !looking_at(p, "64"))
 		fail(p->token.at, "only '.address_size 64' is supported");
@@ -262,7 +256,7 @@ static void parse_unit(struct parser *p)
 			parse_variables(p, linkage);
 		else if (accept(p, ".alias"))
 			parse_alias(p);
-		else if (!skip_annotation(p) && !accept(p, ";"))
+		else if (!accept_annotation(p) && !accept(p, ";"))
 			unexpected(p, "a function or a variable");
 	}
 }

@@ -82,6 +82,13 @@ bool at_variable(const struct parser *p);
 void parse_variables(struct parser *p, enum linkage linkage);
 struct symbol *parse_param(struct parser *p);
 
+/* source.c: the directive has been read. */
+void parse_file(struct parser *p);
+void parse_loc(struct parser *p);
+
+/* registers.c: looks at the string of a .pragma, and reads nothing. */
+void parse_pragma(struct parser *p);
+
 /* decode.c */
 void parse_instruction(struct parser *p, struct token first);
 

@@ -29,6 +29,7 @@
 struct place {
 	uint32_t unit; /* counted from 1, or 0 if there is only one */
 	uint32_t line;
+	uint32_t loc; /* the .loc in force, for source_of() */
 };
 
 __printf(2, 3) char *describe_error(struct place at, const char *format, ...);
@@ -170,6 +171,9 @@ struct insn {
 	uint8_t type2;
 	uint8_t space;
 	bool polls; /* a loop may be waiting for the value that it reads */
+	bool is_guard; /* a branch that stands for the predicate of the next instruction */
+	uint8_t macro; /* the MACRO instruction that it is a part of, or 0 */
+	bool is_sequel; /* any part but the first */
 	uint16_t nr_dst;
 	uint16_t nr_src;
 	struct place at;
@@ -307,6 +311,8 @@ struct function {
 	uint32_t required_block[3];
 	uint32_t max_registers;
 	uint32_t min_blocks;
+	uint32_t cubin_registers; /* or 0 */
+	uint32_t cubin_frame;
 	uint32_t required_cluster[3];
 	bool wants_cluster;
 	uint32_t needs;
@@ -341,6 +347,7 @@ struct program {
 	const struct module *module;
 	function_list functions; /* the kernel first */
 	uint32_t block[3];
+	uint32_t variant; /* an mg_variant_id */
 	uint32_t static_shared;
 	uint32_t reserved_start;
 	uint32_t dynamic_start;
@@ -348,6 +355,15 @@ struct program {
 	bool uses_dynamic_shared;
 	bool recursive;
 };
+
+struct register_use {
+	uint32_t count;
+	uint32_t spilled; /* bytes */
+	bool from_cubin;
+};
+
+/* Of a program that has not been lowered. */
+struct register_use find_register_use(const struct program *program);
 
 uint32_t new_register(struct function *function, enum type type);
 /* Appends an instruction with room for its operands. The pointer lasts until the next one. */
@@ -374,6 +390,7 @@ void link_module(struct module *module);
 void describe_module(const struct module *module, FILE *out);
 void gather_program(struct program *program, const struct module *module, struct function *kernel);
 void lower_program(struct program *program);
+void lower_variant(struct program *program);
 void compile_program(const struct program *program, enum output output, FILE *out);
 
 bool call_fits(const struct insn *call, const struct function *callee);

@@ -214,6 +214,7 @@ enum mg_barrier_op {
 	X(free)                                                                              \
 	X(stack) /* mg_stack_op */                                                           \
 	X(cluster) /* whether to arrive at its barrier, or to ask */                         \
+	X(observe) /* hands a variant's trace to its observer */                             \
 	X(trap) /* mg_trap_kind */
 
 #define MG_HELPER_ID(name) MG_HELPER_##name,
@@ -302,8 +303,12 @@ struct mg_context {
 	_Alignas(64) union mg_plane address;
 	union mg_plane data[6];
 	struct mg_site sites[MG_NR_SITES];
+	/* For variants: see probe.h. */
+	uint64_t *trace, *trace_full;
+	union mg_tally *tallies;
+	uint64_t issue_slots[MG_LANES]; /* of each warp */
 	/* Whole rows are read if one lane is in range. This margin, and one after, take the rest. */
-	uint8_t margin[MG_MAX_SPAN];
+	_Alignas(64) uint8_t margin[MG_MAX_SPAN];
 	uint8_t shared[];
 };
 
@@ -386,6 +391,7 @@ struct mg_image {
 	uint32_t allocates; /* it uses alloca */
 	uint32_t has_cluster_barrier;
 	uint32_t uses_avx512;
+	uint32_t probing; /* offset of a variant's mg_probing, or 0 */
 	uint32_t cost; /* fuel for a warp's instructions outside loops */
 	uint32_t nr_warps;
 };

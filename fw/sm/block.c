@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 
 #include "fw/sm/block.h"
+#include "fw/sm/watch.h"
 
 /* Rounds in which warps only polled, after which the block counts as spinning. */
 #define MAX_IDLE_ROUNDS 8
@@ -65,6 +66,7 @@ void mg_sm_block_free(struct mg_sm_block *block)
 		munmap(block->local, block->local_room);
 	mg_cluster_free(block->hosted);
 	free(block->allocated);
+	free(block->notes);
 	free(block->masked_warps);
 	free(block->warps);
 	free(block->ctx);
@@ -257,6 +259,8 @@ enum mg_sm_result mg_sm_block_run_on(struct mg_sm_block *block, uint64_t *next, 
 
 	if (block->is_host)
 		return mg_cluster_run(block->hosted, memory, fuel, trap);
+	if (unlikely(memory->watch) && !block->ctx->trace)
+		return mg_watch_run_on(block, next, end, memory, fuel, trap);
 	if (block->pages_seen != memory->pages || block->generation_seen != memory->generation)
 		mg_sites_reset(block);
 	block->pages_seen = memory->pages;

@@ -86,6 +86,7 @@ struct mg_sm_block {
 	uint64_t generation_seen;
 	struct mg_sm_memory *memory;
 	struct mg_trap *trap;
+	void *notes; /* an observer's; freed with the block */
 	jmp_buf on_trap;
 };
 

@@ -17,6 +17,7 @@
 
 #include "fw/sm/abi.h"
 #include "fw/sm/load.h"
+#include "uapi/report.h"
 
 static char compiler[PATH_MAX];
 static XXH128_hash_t identity;
@@ -48,7 +49,7 @@ XXH128_hash_t mg_compiler_identity(void)
 
 static int spawn(const int streams[3], const uint32_t *kernel, pid_t *pid)
 {
-	char numbers[5][12], *argv[7] = { compiler };
+	char numbers[5][12], *argv[8] = { compiler };
 	posix_spawn_file_actions_t actions;
 	int error = 0;
 
@@ -57,6 +58,8 @@ static int spawn(const int streams[3], const uint32_t *kernel, pid_t *pid)
 			 i ? kernel[i - 1] : (uint32_t)getpid());
 		argv[1 + i] = numbers[i];
 	}
+	if (kernel && kernel[4])
+		argv[6] = (char *)mg_variants[kernel[4]].name;
 	posix_spawn_file_actions_init(&actions);
 	for (int i = 0; i < 3; i++)
 		error = error ?: posix_spawn_file_actions_adddup2(&actions, streams[i], i);

@@ -53,7 +53,7 @@ static int obtain(const struct mg_sm_module *module, const uint32_t *kernel, str
 	struct {
 		XXH128_hash_t ptx;
 		XXH128_hash_t compiler;
-		uint32_t kernel[4];
+		uint32_t kernel[5];
 	} wanted = { module->hash, mg_compiler_identity(), { 0 } };
 	XXH128_hash_t key;
 	int status;
@@ -108,7 +108,8 @@ int mg_sm_kernel_load(struct mg_sm_module *module, uint32_t index, const uint32_
 	int status;
 
 	*load->message = '\0';
-	status = obtain(module, (uint32_t[]){ index, block[0], block[1], block[2] }, &blob, load);
+	status = obtain(module, (uint32_t[]){ index, block[0], block[1], block[2], load->variant },
+			&blob, load);
 	if (status)
 		return explain(load, status);
 	*kernel = mprotect(blob.data, blob.size, PROT_READ | PROT_EXEC) ? NULL :

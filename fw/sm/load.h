@@ -22,7 +22,7 @@ bool mg_write_all(int fd, const void *data, size_t size);
 /* compiler.c */
 /* Changes with the compiler's build and the host's processor. */
 XXH128_hash_t mg_compiler_identity(void);
-/* @kernel is an index and a block's shape, or NULL for the module's description. */
+/* @kernel is an index, a block's shape and a variant, or NULL for the module's description. */
 int mg_compiler_run(const char *ptx, size_t size, const uint32_t *kernel, struct mg_blob *output,
 		    struct mg_sm_load *load);
 

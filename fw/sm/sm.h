@@ -30,6 +30,7 @@ void mg_sm_set_compiler(const char *path);
  */
 struct mg_sm_load {
 	int cancel_fd; /* or -1 */
+	uint32_t variant; /* an mg_variant_id, for a kernel */
 	char message[MG_SM_MESSAGE_SIZE];
 };
 
@@ -70,6 +71,9 @@ struct mg_sm_memory {
 	void (*print)(struct mg_sm_memory *memory, const char *text, size_t size, bool is_error);
 	/* Changes once a page has stopped being direct. Until then, blocks remember @pages. */
 	uint64_t generation;
+	/* For a variant of a kernel, and only then: see watch.h. */
+	struct mg_watch *watch;
+	unsigned int worker;
 	/* Finds the alias that holds an address. May be NULL. */
 	bool (*find_alias)(struct mg_sm_memory *memory, uint64_t address,
 			   struct mg_sm_alias *alias);

@@ -17,6 +17,9 @@
 #define MG_MAX_STACK_SIZE (512u << 10)
 #define MG_SEGMENT_ALIGN 512u
 
+/* After a kernel, '.pragma "mockgpu_registers COUNT FRAME_SIZE NAME";' gives its cubin's figures. */
+#define MG_REGISTERS_PRAGMA "mockgpu_registers"
+
 struct mg_module_desc {
 	__u32 nr_kernels;
 	__u32 nr_params;

@@ -30,7 +30,8 @@
 	X(MODULE_DESCRIBE, module_describe, 0) \
 	X(MODULE_UNLOAD, module_unload, 0)     \
 	X(KERNEL_LOAD, kernel_load, 0)         \
-	X(ALIAS, alias, 0)
+	X(ALIAS, alias, 0)                     \
+	X(WATCH, watch, 0)
 
 #define MG_OPCODE_ID(opcode, body, has_tail) MG_OP_##opcode,
 enum mg_opcode {
@@ -142,6 +143,13 @@ struct mg_cmd_kernel_load {
 	__u32 module;
 	__u32 index;
 	__u32 block[3];
+	__u32 pad;
+};
+
+/* Before any load: all the channel's kernels are to be this variant. See uapi/report.h. */
+struct mg_cmd_watch {
+	__u64 ring;
+	__u32 variant;
 	__u32 pad;
 };
 

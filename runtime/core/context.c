@@ -69,12 +69,12 @@ static enum mg_error activate_locked(struct mg_context *context)
 		return error;
 	if (mg_dev_open(context->gpu.minor, &context->file))
 		return MG_ERROR_DEVICE_UNAVAILABLE;
-	error = create_channel_locked(context);
+	init_state(context);
+	error = create_channel_locked(context) ?: mg_reports_start_locked(context);
 	if (error) {
 		mg_dev_close(context->file);
 		return error;
 	}
-	init_state(context);
 	smp_store_release(&mg_runtime.active, mg_runtime.active | BIT(context->device));
 	mg_registered_announce(context);
 	return MG_SUCCESS;

@@ -42,6 +42,8 @@ void mg_print_drain(struct mg_context *context)
 	/* Pairs with the firmware's store, after the text. */
 	uint64_t end = smp_load_acquire(&context->page->print_written);
 
+	if (unlikely(context->reports))
+		mg_reports_drain(context);
 	if (likely(end == READ_ONCE(context->page->print_read)))
 		return;
 	pthread_mutex_lock(&context->print_lock);

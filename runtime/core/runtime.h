@@ -18,6 +18,7 @@
 #include "uapi/manage.h"
 #include "uapi/module.h"
 #include "uapi/queue.h"
+#include "uapi/report.h"
 #include "uapi/scratch.h"
 #include "util/list.h"
 #include "util/occupancy.h"
@@ -166,9 +167,10 @@ struct mg_context {
 	size_t heap_size;
 	bool has_heap;
 
-	/** @print_lock: Guards the print ring's reading end. */
+	/** @print_lock: Guards the reading ends of the print ring and of @reports. */
 	pthread_mutex_t print_lock;
 	uint64_t prints_lost;
+	struct mg_report_ring *reports; /* if its kernels are variants; kept across a reset */
 };
 
 struct mg_runtime {
@@ -254,6 +256,10 @@ enum mg_error mg_synchronized(enum mg_error error);
 
 /* print.c */
 void mg_print_drain(struct mg_context *context);
+
+/* report.c: the first readies a new channel for any variant that the environment names. */
+enum mg_error mg_reports_start_locked(struct mg_context *context);
+void mg_reports_drain(struct mg_context *context);
 
 /* stream.c: begins a call, and replaces NULL with the current device's default stream. */
 enum mg_error mg_stream_resolve(struct mg_stream **stream);

@@ -117,32 +117,57 @@ static bool decompress(const struct entry *entry, char *plain, size_t size)
 	return LZ4_decompress_safe(entry->payload, plain, compressed_size, size) == (int)size;
 }
 
-static int extract_entry(const struct entry *entry, struct fatbin_ptx *ptx)
+/* The caller frees *@plain, which ends in a NUL. */
+static int unpack(const struct entry *entry, char **plain, size_t *size, struct fatbin_ptx *ptx)
 {
 	bool compressed = entry->header.flags & (FLAG_LZ4 | FLAG_ZSTD);
-	size_t size = compressed ? entry->header.plain_size : entry->header.payload_size;
-	char *plain;
-	int ret;
 
-	if (size > MG_MAX_PTX_SIZE)
+	*size = compressed ? entry->header.plain_size : entry->header.payload_size;
+	if (*size > MG_MAX_PTX_SIZE)
 		return damaged(ptx, "an entry is larger than 256 MiB");
-	plain = malloc(size + 1);
-	if (!plain)
+	*plain = malloc(*size + 1);
+	if (!*plain)
 		return -ENOMEM;
-	plain[size] = '\0';
-	ptx->arch = entry->header.arch;
+	(*plain)[*size] = '\0';
 	if (!compressed)
-		memcpy(plain, entry->payload, size);
-	if (compressed && !decompress(entry, plain, size)) {
-		ret = damaged(ptx, "an entry does not decompress");
-	} else if (entry->header.kind == KIND_CUBIN) {
-		ret = cubin_extract(plain, size, ptx);
-	} else {
+		memcpy(*plain, entry->payload, *size);
+	else if (!decompress(entry, *plain, *size))
+		return damaged(ptx, "an entry does not decompress");
+	return 0;
+}
+
+static int extract_entry(const struct entry *entry, struct fatbin_ptx *ptx)
+{
+	char *plain = NULL;
+	size_t size;
+	int ret = unpack(entry, &plain, &size, ptx);
+
+	ptx->arch = entry->header.arch;
+	if (!ret && entry->header.kind == KIND_PTX) {
 		ptx->text = plain;
 		return 0;
 	}
+	ret = ret ?: cubin_extract(plain, size, ptx);
 	free(plain);
 	return ret;
+}
+
+/* Only machine code that the device could run says anything about it. */
+static void add_registers(const struct entry *entries, int count, unsigned int device_arch,
+			  struct fatbin_ptx *ptx)
+{
+	for (const struct entry *entry = entries; entry < entries + count; entry++) {
+		char *plain = NULL;
+		size_t size;
+
+		if (entry->header.kind != KIND_CUBIN || entry->header.arch > device_arch ||
+		    entry->header.arch / 10 != device_arch / 10)
+			continue;
+		if (!unpack(entry, &plain, &size, ptx))
+			cubin_annotate(plain, size, ptx);
+		free(plain);
+		return;
+	}
 }
 
 /* clang embeds PTX as it is. */
@@ -173,5 +198,7 @@ int fatbin_extract(const void *code, size_t size, unsigned int device_arch, stru
 	qsort(entries, count, sizeof(*entries), compare_ranks);
 	for (int i = 0; i < count && ret == -ENOENT; i++)
 		ret = extract_entry(&entries[i], ptx);
+	if (!ret)
+		add_registers(entries, count, device_arch, ptx);
 	return ret;
 }

@@ -34,5 +34,7 @@ int fatbin_extract(const void *code, size_t size, unsigned int device_arch, stru
 
 /* The same for the copy of its source that machine code holds if it has line information. */
 int cubin_extract(const void *cubin, size_t size, struct fatbin_ptx *ptx);
+/* Adds to @ptx what the machine code says of its kernels' registers, if it can. */
+void cubin_annotate(const void *cubin, size_t size, struct fatbin_ptx *ptx);
 
 #endif

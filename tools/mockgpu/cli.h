@@ -38,6 +38,9 @@ pid_t mg_start_private_node(const struct mg_arguments *arguments, char dir[PATH_
 void mg_join_node(const struct mg_arguments *arguments, char dir[PATH_MAX]);
 /* For a command that is to use the built tree at @top, and the node in @dir. */
 void mg_prepare_environment(const char *top, const char *dir);
+
+/* supervise.c: the first returns the wait status, and leaves the signals that it passed on blocked. */
+int mg_supervise(char **words);
 void mg_die_by(int number);
 
 /* vm.c */

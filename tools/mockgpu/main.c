@@ -74,6 +74,7 @@ static const struct command {
 	{ "drill", NULL, NULL, 0, 0, NULL, "Grade a script, or yourself, on broken nodes" },
 	{ "cluster", NULL, NULL, 0, 0, NULL, "Run mock nodes under Slurm and Prometheus" },
 	{ "exporter", NULL, NULL, 0, 0, NULL, "Serve the GPUs' metrics to Prometheus" },
+	{ "profile", NULL, NULL, 0, 0, NULL, "Run a command, and look inside its kernels" },
 	{ "service", mg_command_service, "start|stop NAME", 2, 2, NULL,
 	  "Start or stop nvidia-persistenced or nvidia-fabricmanager" },
 	{ "module", mg_command_module, "load|unload NAME", 2, 2, NULL,

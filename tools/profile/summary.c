@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: MIT
+/* The terminal's summary: a table of the kernels, then a closer look at those that took longest. */
+#include "profile.h"
+
+#define MAX_ROWS 12
+#define MAX_DETAILS 3
+#define MAX_ADVICE 3
+#define NAME_WIDTH 28
+
+/* A compound literal lasts until the end of its block. */
+#define SCALED(value, unit) scale((char[32]){ 0 }, value, unit)
+#define DURATION(ns) duration((char[32]){ 0 }, ns)
+#define SHAPE(sizes) shape((char[40]){ 0 }, sizes)
+
+static const char *scale(char *text, double value, const char *unit)
+{
+	static const char *const prefixes[] = { "", "k", "M", "G", "T", "P" };
+	size_t prefix = 0;
+
+	for (; value >= 999.5 && prefix + 1 < ARRAY_SIZE(prefixes); prefix++)
+		value /= 1000;
+	sprintf(text, "%.3g%s%s%s", value, *unit ? " " : "", prefixes[prefix], unit);
+	return text;
+}
+
+static const char *duration(char *text, double ns)
+{
+	if (ns < 999.5e3)
+		sprintf(text, "%.3g us", ns / 1e3);
+	else if (ns < 999.5e6)
+		sprintf(text, "%.3g ms", ns / 1e6);
+	else
+		sprintf(text, "%.1f s", ns / 1e9);
+	return text;
+}
+
+static const char *shape(char *text, const uint32_t sizes[3])
+{
+	sprintf(text, "%ux%ux%u", sizes[0], sizes[1], sizes[2]);
+	for (int i = 2; i && sizes[i] == 1; i--)
+		*strrchr(text, 'x') = '\0';
+	return text;
+}
+
+/* Without its parameters, or the "void" of a template. */
+static char *short_name(const struct launch *launch)
+{
+	char *name = mg_demangle(mangled_name(launch)), *end = name + strlen(name);
+
+	for (int depth = 0; end > name && (depth || end[-1] == ')');) {
+		end--;
+		depth += (*end == ')') - (*end == '(');
+		if (!depth)
+			break;
+	}
+	*end = '\0';
+	if (!strncmp(name, "void ", 5))
+		memmove(name, name + 5, end - name - 4);
+	return name;
+}
+
+static void print_row(FILE *out, const struct profile *profile, const struct kernel *kernel)
+{
+	char *name = short_name(&kernel->slowest);
+
+	fprintf(out, "%-*.*s %8lu %9s %4.0f%%  %s\n", NAME_WIDTH, NAME_WIDTH, name,
+		kernel->nr_launches, DURATION(kernel->time_ns),
+		100 * kernel->time_ns / profile->time_ns, limit_words[kernel->slowest.bottleneck]);
+	free(name);
+}
+
+static void print_warps(FILE *out, const struct launch *launch)
+{
+	static const char *const limiters[MG_NR_SM_RESOURCES] = { "block slots", "threads",
+								  "registers", "shared memory" };
+	const struct mg_profile *raw = launch->raw;
+	const char *mark = raw->from_cubin ? "" : "~";
+
+	fprintf(out,
+		"  Occupancy   %s%.0f%%: %s%u blocks an SM, limited by %s; %s%u registers, %u B shared",
+		mark, 100 * occupancy(launch), mark, launch->blocks_per_sm,
+		limiters[launch->limiter], mark, raw->registers,
+		raw->static_shared + raw->dynamic_shared);
+	if (raw->spilled)
+		fprintf(out, ", %s%u B spilled", mark, raw->spilled);
+	fprintf(out,
+		"\n  Warps       %.1f of 32 lanes active; %llu of %lu warps idle; %s of %s branches diverge\n",
+		ratio(COUNT(launch, lane_instructions), COUNT(launch, instructions)),
+		raw->idle_warps, launch->warps, SCALED(COUNT(launch, divergent_branches), ""),
+		SCALED(COUNT(launch, branches), ""));
+}
+
+/* The one that splits most often. */
+static void print_fork(FILE *out, const struct launch *launch)
+{
+	static const char *const kinds[MG_NR_FORK_KINDS] = { "branch", "predicate", "select" };
+	const struct mg_profile_fork *forks = mg_profile_forks(launch->raw), *worst = forks;
+	char *where;
+
+	if (!launch->raw->nr_forks)
+		return;
+	for (uint32_t i = 0; i < launch->raw->nr_forks; i++)
+		worst = forks[i].splits > worst->splits ? &forks[i] : worst;
+	where = name_source(launch, worst->source);
+	fprintf(out,
+		"  Divergence  a %s%s%s runs both arms %s of %s times, as under masks 0x%08x and 0x%08x\n",
+		kinds[worst->kind], *where ? " at " : "", where, SCALED(worst->splits, ""),
+		SCALED(worst->runs, ""), worst->lanes[0], worst->lanes[1]);
+	free(where);
+}
+
+static void print_traffic(FILE *out, const struct launch *launch)
+{
+	/* Each kind's counters are its requests, its bytes, and its sectors or conflicts. */
+	static const struct {
+		const char *title, *kinds[3], *cost;
+		enum mg_counter first;
+	} spaces[] = {
+		{ "Global",
+		  { "loads", "stores", "atomics" },
+		  "sectors",
+		  MG_COUNT_global_load_requests },
+		{ "Shared",
+		  { "loads", "stores", "atomics" },
+		  "conflicts",
+		  MG_COUNT_shared_load_requests },
+		{ "Local", { "loads", "stores" }, "sectors", MG_COUNT_local_load_requests },
+		{ "Constant", { "loads" }, "replays", MG_COUNT_constant_requests },
+		{ "Texture", { "fetches" }, "sectors", MG_COUNT_texture_requests },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(spaces); i++) {
+		const uint64_t *counts = &launch->counts[spaces[i].first];
+		bool any = false;
+
+		for (int kind = 0; kind < 3 && spaces[i].kinds[kind]; kind++, counts += 3) {
+			if (!counts[0])
+				continue;
+			if (!any)
+				fprintf(out, "  %-12s", spaces[i].title);
+			fprintf(out, "%s%s: %s requests, %s %s", any ? "; " : "",
+				spaces[i].kinds[kind], SCALED(counts[0], ""), SCALED(counts[2], ""),
+				spaces[i].cost);
+			any = true;
+		}
+		if (any)
+			fputc('\n', out);
+	}
+}
+
+static void print_memory(FILE *out, const struct launch *launch)
+{
+	if (COUNT(launch, l1_sectors))
+		fprintf(out,
+			"  Caches      L1 hits ~%.0f%%, L2 hits ~%.0f%%; DRAM reads ~%s, writes ~%s\n",
+			100 * ratio(COUNT(launch, l1_hits), COUNT(launch, l1_sectors)),
+			100 * ratio(COUNT(launch, l2_hits), COUNT(launch, l2_sectors)),
+			SCALED(COUNT(launch, dram_read_bytes), "B"),
+			SCALED(COUNT(launch, dram_write_bytes), "B"));
+	if (launch->flops && launch->unique_bytes)
+		fprintf(out,
+			"  Roofline    %s FLOPs over %s is %.3g a byte, and the ridge is at %.3g: %s-bound\n",
+			SCALED(launch->flops, ""), SCALED(launch->unique_bytes, "B"),
+			ratio(launch->flops, launch->unique_bytes),
+			ridge(launch->model, launch->precision),
+			is_compute_bound(launch) ? "compute" : "memory");
+	if (launch->wait_cycles)
+		fprintf(out,
+			"  Latency     hiding ~%.0f cycles with ~%.0f of work takes ~%u warps a scheduler, and it has ~%.3g\n",
+			launch->wait_cycles, launch->work_cycles,
+			warps_to_hide(launch->wait_cycles, launch->work_cycles),
+			launch->resident_warps / MG_SM_PARTITIONS);
+}
+
+static void print_details(FILE *out, const struct kernel *kernel)
+{
+	const struct launch *launch = &kernel->slowest;
+	char *name = short_name(launch);
+	json_t *advice = advise(launch);
+
+	fprintf(out, "\n%.200s<<<%s, %s>>>: ~%s on %s%s%s\n", name, SHAPE(launch->raw->grid),
+		SHAPE(launch->raw->block), DURATION(launch->time_ns), launch->model->id,
+		kernel->nr_launches > 1 ? ", its slowest launch" : "",
+		launch->raw->trapped ? ", which did not finish" : "");
+	print_warps(out, launch);
+	print_fork(out, launch);
+	print_traffic(out, launch);
+	print_memory(out, launch);
+	fprintf(out, "  Bottleneck  %s (~%s)\n", limit_words[launch->bottleneck],
+		DURATION(launch->limits_ns[launch->bottleneck]));
+	for (size_t i = 0; i < min(json_array_size(advice), (size_t)MAX_ADVICE); i++)
+		fprintf(out, "  %-12s%s\n", i ? "" : "Try",
+			json_string_value(json_array_get(advice, i)));
+	json_decref(advice);
+	free(name);
+}
+
+static void end(FILE *out, const struct profile *profile)
+{
+	if (profile->lost)
+		fprintf(out, "mockgpu profile: the reports of %lu launches were lost\n",
+			profile->lost);
+	if (!profile->nr_launches) {
+		fprintf(out, "mockgpu profile: no kernel ran\n");
+		return;
+	}
+	fprintf(out,
+		"mockgpu profile: %lu launch%s, ~%s. A ~ marks an estimate; other figures are counted.\n\n",
+		profile->nr_launches, profile->nr_launches > 1 ? "es" : "",
+		DURATION(profile->time_ns));
+	fprintf(out, "%-*s %8s %9s %5s  %s\n", NAME_WIDTH, "Kernel", "Launches", "~Time", "",
+		"~Bottleneck");
+	for (size_t i = 0; i < min(profile->nr_kernels, (size_t)MAX_ROWS); i++)
+		print_row(out, profile, profile->kernels[i]);
+	if (profile->nr_kernels > MAX_ROWS)
+		fprintf(out, "and %zu more, which --json has\n", profile->nr_kernels - MAX_ROWS);
+	for (size_t i = 0; i < min(profile->nr_kernels, (size_t)MAX_DETAILS); i++)
+		print_details(out, profile->kernels[i]);
+}
+
+const struct writer summary_writer = { .end = end };
