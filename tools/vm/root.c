@@ -80,9 +80,14 @@ static void make_writable(const char *path, const char *store, mode_t mode)
 			 mg_make_folder(mg_text("%s/work%s", store, path))));
 }
 
+/* An overlay remembers which names are absent. The loader tries dozens for each program. */
 static void bind(const char *from, const char *to)
 {
-	mg_mount(mg_text(HOST "%s", from), mg_text(MG_ROOT "%s", to), NULL, MS_BIND, NULL);
+	const char *lower = strrchr(to, '/') + 1;
+
+	mg_mount(mg_text(HOST "%s", from), lower, NULL, MS_BIND, NULL);
+	mg_mount("overlay", mg_text(MG_ROOT "%s", to), "overlay", MS_RDONLY,
+		 mg_text("lowerdir=%s:%s", mg_make_folder("empty"), lower));
 }
 
 static void assemble(const struct mg_guest_setup *setup)
