@@ -481,6 +481,8 @@ enum mg_error mg_module_load(struct mg_module **module, const char *ptx);
 enum mg_error mg_module_load_file(struct mg_module **module, const char *path);
 /* The same for separately compiled units, whose .extern names resolve against each other. */
 enum mg_error mg_module_link(struct mg_module **module, const char *const *units, size_t count);
+/* Gives up its variables for those of @home: the same code, with managed ones, on another device. */
+enum mg_error mg_module_share_variables(struct mg_module *module, struct mg_module *home);
 enum mg_error mg_module_unload(struct mg_module *module);
 enum mg_error mg_module_get_kernel(struct mg_module *module, const char *name,
 				   struct mg_kernel **kernel);

@@ -62,13 +62,39 @@ static void note_direct_pages(struct mg_sm_block *block, unsigned int index, uin
 		  (end - first) << MG_PAGE_SHIFT, memory->window + (first << MG_PAGE_SHIFT));
 }
 
+/* Returns the address that @address stands for, which is itself unless an alias holds it. */
+static uint64_t unalias(struct mg_sm_block *block, union mg_access access, uint64_t address)
+{
+	struct mg_sm_memory *memory = block->memory;
+	struct mg_sm_alias alias;
+	uint64_t into, first, end;
+
+	if (!memory->find_alias || !memory->find_alias(memory, address, &alias))
+		return address;
+	into = address - alias.start;
+	/* The site learns of the part that lies in the same page. */
+	first = into & ~(MG_PAGE_SIZE - 1);
+	end = min(first + MG_PAGE_SIZE, (unsigned long long)alias.size);
+	if (alias.target % MG_PAGE_SIZE == 0 &&
+	    alias.target + first - memory->base < memory->size &&
+	    are_direct(memory->pages + ((alias.target + first - memory->base) >> MG_PAGE_SHIFT), 1))
+		fill_site(block, access.site, alias.start + first, end - first,
+			  memory->window + (alias.target + first - memory->base));
+	return alias.target + into;
+}
+
 static void *locate_global(struct mg_sm_block *block, union mg_access access, uint64_t address)
 {
 	struct mg_sm_memory *memory = block->memory;
 	const struct mg_site *site = &block->ctx->sites[access.site];
 	uint64_t offset = address - memory->base, page = offset >> MG_PAGE_SHIFT;
 
-	if (offset < memory->size && are_direct(memory->pages + page, 1) &&
+	if (unlikely(offset >= memory->size)) {
+		address = unalias(block, access, address);
+		offset = address - memory->base;
+		page = UINT64_MAX;
+	}
+	if (page < memory->size >> MG_PAGE_SHIFT && are_direct(memory->pages + page, 1) &&
 	    are_direct(memory->pages + ((offset + access.extent - 1) >> MG_PAGE_SHIFT), 1)) {
 		if (!site->limit[0] || address - site->start >= site->limit[0] + MG_MAX_SPAN - 1)
 			note_direct_pages(block, access.site, page);

@@ -55,6 +55,13 @@ cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned int flags);
 cudaError_t cudaDeviceDisablePeerAccess(int peer);
 cudaError_t cudaProfilerStart(void);
 cudaError_t cudaProfilerStop(void);
+cudaError_t cudaDeviceGetSharedMemConfig(enum cudaSharedMemConfig *banks);
+cudaError_t cudaDeviceSetSharedMemConfig(enum cudaSharedMemConfig banks);
+cudaError_t cudaCtxResetPersistingL2Cache(void);
+cudaError_t cudaInitDevice(int device, unsigned int device_flags, unsigned int flags);
+cudaError_t cudaSetValidDevices(int *devices, int count);
+cudaError_t cudaDeviceGetP2PAttribute(int *value, enum cudaDeviceP2PAttr attribute, int from,
+				      int to);
 
 /* Streams and events */
 
@@ -71,6 +78,16 @@ cudaError_t __MG_QUEUED(cudaStreamQuery, cudaStream_t stream);
 cudaError_t __MG_QUEUED(cudaStreamSynchronize, cudaStream_t stream);
 cudaError_t __MG_QUEUED(cudaStreamWaitEvent, cudaStream_t stream, cudaEvent_t event,
 			unsigned int flags __MG_DEFAULT(0));
+cudaError_t __MG_QUEUED(cudaStreamGetId, cudaStream_t stream, unsigned long long *id);
+cudaError_t __MG_QUEUED(cudaStreamGetDevice, cudaStream_t stream, int *device);
+cudaError_t __MG_QUEUED(cudaStreamGetAttribute, cudaStream_t stream, cudaLaunchAttributeID id,
+			cudaLaunchAttributeValue *value);
+cudaError_t __MG_QUEUED(cudaStreamSetAttribute, cudaStream_t stream, cudaLaunchAttributeID id,
+			const cudaLaunchAttributeValue *value);
+cudaError_t __MG_QUEUED(cudaStreamCopyAttributes, cudaStream_t to, cudaStream_t from);
+cudaError_t __MG_QUEUED(cudaLaunchHostFunc, cudaStream_t stream, cudaHostFn_t function, void *data);
+cudaError_t __MG_QUEUED(cudaStreamAddCallback, cudaStream_t stream, cudaStreamCallback_t callback,
+			void *data, unsigned int flags);
 
 cudaError_t cudaEventCreate(cudaEvent_t *event);
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned int flags);
@@ -117,6 +134,40 @@ cudaError_t __MG_QUEUED(cudaMallocAsync, void **pointer, size_t size, cudaStream
 cudaError_t __MG_QUEUED(cudaMallocFromPoolAsync, void **pointer, size_t size, cudaMemPool_t pool,
 			cudaStream_t stream);
 cudaError_t __MG_QUEUED(cudaFreeAsync, void *pointer, cudaStream_t stream);
+cudaError_t cudaMemPoolCreate(cudaMemPool_t *pool, const struct cudaMemPoolProps *properties);
+cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool);
+cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool);
+cudaError_t cudaMemGetDefaultMemPool(cudaMemPool_t *pool, struct cudaMemLocation *location,
+				     enum cudaMemAllocationType type);
+cudaError_t cudaMemGetMemPool(cudaMemPool_t *pool, struct cudaMemLocation *location,
+			      enum cudaMemAllocationType type);
+cudaError_t cudaMemSetMemPool(struct cudaMemLocation *location, enum cudaMemAllocationType type,
+			      cudaMemPool_t pool);
+cudaError_t cudaMemPoolGetAccess(enum cudaMemAccessFlags *flags, cudaMemPool_t pool,
+				 struct cudaMemLocation *location);
+cudaError_t cudaMemPoolSetAccess(cudaMemPool_t pool, const struct cudaMemAccessDesc *list,
+				 size_t count);
+
+cudaError_t cudaHostGetFlags(unsigned int *flags, void *pointer);
+cudaError_t cudaHostRegister(void *pointer, size_t size, unsigned int flags);
+cudaError_t cudaHostUnregister(void *pointer);
+cudaError_t __MG_QUEUED(cudaMemPrefetchBatchAsync, void **pointers, size_t *sizes, size_t count,
+			struct cudaMemLocation *locations, size_t *firsts, size_t nr_locations,
+			unsigned long long flags, cudaStream_t stream);
+cudaError_t cudaMemRangeGetAttribute(void *value, size_t value_size,
+				     enum cudaMemRangeAttribute attribute, const void *pointer,
+				     size_t size);
+cudaError_t cudaMemRangeGetAttributes(void **values, size_t *value_sizes,
+				      enum cudaMemRangeAttribute *attributes, size_t count,
+				      const void *pointer, size_t size);
+
+/* Sharing between processes */
+
+cudaError_t cudaIpcGetMemHandle(cudaIpcMemHandle_t *handle, void *pointer);
+cudaError_t cudaIpcOpenMemHandle(void **pointer, cudaIpcMemHandle_t handle, unsigned int flags);
+cudaError_t cudaIpcCloseMemHandle(void *pointer);
+cudaError_t cudaIpcGetEventHandle(cudaIpcEventHandle_t *handle, cudaEvent_t event);
+cudaError_t cudaIpcOpenEventHandle(cudaEvent_t *event, cudaIpcEventHandle_t handle);
 
 /* Copies and fills */
 
@@ -134,6 +185,14 @@ cudaError_t __MG_QUEUED(cudaMemcpy2DAsync, void *to, size_t to_pitch, const void
 			__MG_STREAM);
 cudaError_t __MG_BLOCKING(cudaMemcpy3D, const struct cudaMemcpy3DParms *copy);
 cudaError_t __MG_QUEUED(cudaMemcpy3DAsync, const struct cudaMemcpy3DParms *copy, __MG_STREAM);
+cudaError_t __MG_QUEUED(cudaMemcpy3DPeerAsync, const struct cudaMemcpy3DPeerParms *copy,
+			__MG_STREAM);
+cudaError_t __MG_BLOCKING(cudaMemcpy3DPeer, const struct cudaMemcpy3DPeerParms *copy);
+cudaError_t __MG_QUEUED(cudaMemcpyBatchAsync, void *const *to, const void *const *from,
+			const size_t *sizes, size_t count, struct cudaMemcpyAttributes *attributes,
+			size_t *firsts, size_t nr_attributes, cudaStream_t stream);
+cudaError_t __MG_QUEUED(cudaMemcpy3DBatchAsync, size_t count, struct cudaMemcpy3DBatchOp *copies,
+			unsigned long long flags, cudaStream_t stream);
 
 cudaError_t __MG_BLOCKING(cudaMemset, void *to, int byte, size_t size);
 cudaError_t __MG_QUEUED(cudaMemsetAsync, void *to, int byte, size_t size, __MG_STREAM);
@@ -243,6 +302,42 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks,
 								   const void *function,
 								   int threads, size_t shared,
 								   unsigned int flags);
+cudaError_t cudaKernelSetAttributeForDevice(cudaKernel_t kernel, enum cudaFuncAttribute attribute,
+					    int value, int device);
+cudaError_t cudaFuncSetSharedMemConfig(const void *function, enum cudaSharedMemConfig banks);
+cudaError_t cudaFuncGetName(const char **name, const void *function);
+cudaError_t cudaFuncGetParamInfo(const void *function, size_t index, size_t *offset, size_t *size);
+cudaError_t cudaGetFuncBySymbol(cudaFunction_t *handle, const void *function);
+cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *shared, const void *function,
+						      int blocks, int threads);
+
+/* Code that is loaded at run time */
+
+cudaError_t cudaLibraryLoadData(cudaLibrary_t *library, const void *code,
+				enum cudaJitOption *jit_options, void **jit_values,
+				unsigned int nr_jit_options, enum cudaLibraryOption *options,
+				void **values, unsigned int nr_options);
+cudaError_t cudaLibraryLoadFromFile(cudaLibrary_t *library, const char *path,
+				    enum cudaJitOption *jit_options, void **jit_values,
+				    unsigned int nr_jit_options, enum cudaLibraryOption *options,
+				    void **values, unsigned int nr_options);
+cudaError_t cudaLibraryUnload(cudaLibrary_t library);
+cudaError_t cudaLibraryGetKernel(cudaKernel_t *kernel, cudaLibrary_t library, const char *name);
+cudaError_t cudaLibraryGetGlobal(void **pointer, size_t *size, cudaLibrary_t library,
+				 const char *name);
+cudaError_t cudaLibraryGetManaged(void **pointer, size_t *size, cudaLibrary_t library,
+				  const char *name);
+cudaError_t cudaLibraryGetKernelCount(unsigned int *count, cudaLibrary_t library);
+cudaError_t cudaLibraryEnumerateKernels(cudaKernel_t *kernels, unsigned int count,
+					cudaLibrary_t library);
+cudaError_t __MG_QUEUED(cudaGetDriverEntryPointByVersion, const char *name, void **address,
+			unsigned int version, unsigned long long flags,
+			enum cudaDriverEntryPointQueryResult *status __MG_DEFAULT(0));
+cudaError_t __MG_QUEUED(cudaGetDriverEntryPoint, const char *name, void **address,
+			unsigned long long flags,
+			enum cudaDriverEntryPointQueryResult *status __MG_DEFAULT(0));
+
+#include "detail/graph_api.h"
 
 /* The compiler looks these up by name, for <<<>>>. */
 unsigned int __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared __MG_DEFAULT(0),

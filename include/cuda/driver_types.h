@@ -95,6 +95,20 @@ enum cudaLimit {
 	cudaLimitPersistingL2CacheSize
 };
 
+enum cudaDeviceP2PAttr {
+	cudaDevP2PAttrPerformanceRank = 1,
+	cudaDevP2PAttrAccessSupported,
+	cudaDevP2PAttrNativeAtomicSupported,
+	cudaDevP2PAttrCudaArrayAccessSupported,
+	cudaDevP2PAttrOnlyPartialNativeAtomicSupported
+};
+
+enum cudaSharedMemConfig {
+	cudaSharedMemBankSizeDefault,
+	cudaSharedMemBankSizeFourByte,
+	cudaSharedMemBankSizeEightByte
+};
+
 #define cudaDeviceScheduleAuto 0x0
 #define cudaDeviceScheduleSpin 0x1
 #define cudaDeviceScheduleYield 0x2
@@ -106,6 +120,7 @@ enum cudaLimit {
 #define cudaDeviceSyncMemops 0x80
 #define cudaDeviceMask 0xff
 #define cudaPeerAccessDefault 0x0
+#define cudaInitDeviceFlagsAreValid 0x1
 #define cudaCpuDeviceId (-1)
 #define cudaInvalidDeviceId (-2)
 
@@ -123,7 +138,9 @@ typedef struct CUevent_st *cudaEvent_t;
 #define cudaEventDisableTiming 0x2
 #define cudaEventInterprocess 0x4
 #define cudaEventRecordDefault 0x0
+#define cudaEventRecordExternal 0x1
 #define cudaEventWaitDefault 0x0
+#define cudaEventWaitExternal 0x1
 
 enum cudaStreamCaptureStatus {
 	cudaStreamCaptureStatusNone,
@@ -140,6 +157,11 @@ typedef struct CUmemPoolHandle_st *cudaMemPool_t;
 #define cudaHostAllocPortable 0x1
 #define cudaHostAllocMapped 0x2
 #define cudaHostAllocWriteCombined 0x4
+#define cudaHostRegisterDefault 0x0
+#define cudaHostRegisterPortable 0x1
+#define cudaHostRegisterMapped 0x2
+#define cudaHostRegisterIoMemory 0x4
+#define cudaHostRegisterReadOnly 0x8
 #define cudaMemAttachGlobal 0x1
 #define cudaMemAttachHost 0x2
 #define cudaMemAttachSingle 0x4
@@ -237,6 +259,78 @@ enum cudaMemoryAdvise {
 	cudaMemAdviseUnsetAccessedBy
 };
 
+enum cudaMemRangeAttribute {
+	cudaMemRangeAttributeReadMostly = 1,
+	cudaMemRangeAttributePreferredLocation,
+	cudaMemRangeAttributeAccessedBy,
+	cudaMemRangeAttributeLastPrefetchLocation,
+	cudaMemRangeAttributePreferredLocationType,
+	cudaMemRangeAttributePreferredLocationId,
+	cudaMemRangeAttributeLastPrefetchLocationType,
+	cudaMemRangeAttributeLastPrefetchLocationId
+};
+
+struct cudaMemcpy3DPeerParms {
+	cudaArray_t srcArray;
+	struct cudaPos srcPos;
+	struct cudaPitchedPtr srcPtr;
+	int srcDevice;
+	cudaArray_t dstArray;
+	struct cudaPos dstPos;
+	struct cudaPitchedPtr dstPtr;
+	int dstDevice;
+	struct cudaExtent extent;
+};
+
+enum cudaMemcpyFlags {
+	cudaMemcpyFlagDefault,
+	cudaMemcpyFlagPreferOverlapWithCompute
+};
+
+enum cudaMemcpySrcAccessOrder {
+	cudaMemcpySrcAccessOrderInvalid,
+	cudaMemcpySrcAccessOrderStream,
+	cudaMemcpySrcAccessOrderDuringApiCall,
+	cudaMemcpySrcAccessOrderAny
+};
+
+struct cudaMemcpyAttributes {
+	enum cudaMemcpySrcAccessOrder srcAccessOrder;
+	struct cudaMemLocation srcLocHint, dstLocHint;
+	unsigned int flags;
+};
+
+enum cudaMemcpy3DOperandType {
+	cudaMemcpyOperandTypePointer = 1,
+	cudaMemcpyOperandTypeArray
+};
+
+struct cudaOffset3D {
+	size_t x, y, z;
+};
+
+struct cudaMemcpy3DOperand {
+	enum cudaMemcpy3DOperandType type;
+	union {
+		struct {
+			void *ptr;
+			size_t rowLength, layerHeight;
+			struct cudaMemLocation locHint;
+		} ptr;
+		struct {
+			cudaArray_t array;
+			struct cudaOffset3D offset;
+		} array;
+	} op;
+};
+
+struct cudaMemcpy3DBatchOp {
+	struct cudaMemcpy3DOperand src, dst;
+	struct cudaExtent extent;
+	enum cudaMemcpySrcAccessOrder srcAccessOrder;
+	unsigned int flags;
+};
+
 enum cudaMemPoolAttr {
 	cudaMemPoolReuseFollowEventDependencies = 1,
 	cudaMemPoolReuseAllowOpportunistic,
@@ -251,6 +345,36 @@ enum cudaMemPoolAttr {
 /* Kernels */
 
 typedef struct CUkern_st *cudaKernel_t;
+typedef struct CUfunc_st *cudaFunction_t;
+typedef struct CUlib_st *cudaLibrary_t;
+
+enum cudaJitOption {
+	cudaJitMaxRegisters,
+	cudaJitThreadsPerBlock,
+	cudaJitWallTime,
+	cudaJitInfoLogBuffer,
+	cudaJitInfoLogBufferSizeBytes,
+	cudaJitErrorLogBuffer,
+	cudaJitErrorLogBufferSizeBytes,
+	cudaJitOptimizationLevel
+};
+
+enum cudaLibraryOption {
+	cudaLibraryHostUniversalFunctionAndDataTable,
+	cudaLibraryBinaryIsPreserved
+};
+
+enum cudaGetDriverEntryPointFlags {
+	cudaEnableDefault,
+	cudaEnableLegacyStream,
+	cudaEnablePerThreadDefaultStream
+};
+
+enum cudaDriverEntryPointQueryResult {
+	cudaDriverEntryPointSuccess,
+	cudaDriverEntryPointSymbolNotFound,
+	cudaDriverEntryPointVersionNotSufficent
+};
 
 #define cudaOccupancyDefault 0x0
 #define cudaOccupancyDisableCachingOverride 0x1
@@ -299,9 +423,57 @@ typedef enum cudaLaunchAttributeID {
 	cudaLaunchAttributePreferredSharedMemoryCarveout = 14,
 } cudaLaunchAttributeID;
 
+#define cudaStreamAttrID cudaLaunchAttributeID
+#define cudaStreamAttrValue cudaLaunchAttributeValue
+#define cudaKernelNodeAttrID cudaLaunchAttributeID
+#define cudaKernelNodeAttrValue cudaLaunchAttributeValue
+#define cudaStreamAttributeAccessPolicyWindow cudaLaunchAttributeAccessPolicyWindow
+#define cudaStreamAttributeSynchronizationPolicy cudaLaunchAttributeSynchronizationPolicy
+#define cudaStreamAttributePriority cudaLaunchAttributePriority
+#define cudaStreamAttributeMemSyncDomainMap cudaLaunchAttributeMemSyncDomainMap
+#define cudaStreamAttributeMemSyncDomain cudaLaunchAttributeMemSyncDomain
+#define cudaKernelNodeAttributeAccessPolicyWindow cudaLaunchAttributeAccessPolicyWindow
+#define cudaKernelNodeAttributeCooperative cudaLaunchAttributeCooperative
+#define cudaKernelNodeAttributePriority cudaLaunchAttributePriority
+#define cudaKernelNodeAttributeClusterDimension cudaLaunchAttributeClusterDimension
+#define cudaKernelNodeAttributePreferredSharedMemoryCarveout \
+	cudaLaunchAttributePreferredSharedMemoryCarveout
+
+enum cudaAccessProperty {
+	cudaAccessPropertyNormal,
+	cudaAccessPropertyStreaming,
+	cudaAccessPropertyPersisting
+};
+
+struct cudaAccessPolicyWindow {
+	void *base_ptr;
+	size_t num_bytes;
+	float hitRatio;
+	enum cudaAccessProperty hitProp, missProp;
+};
+
+enum cudaSynchronizationPolicy {
+	cudaSyncPolicyAuto = 1,
+	cudaSyncPolicySpin,
+	cudaSyncPolicyYield,
+	cudaSyncPolicyBlockingSync
+};
+
+typedef enum cudaLaunchMemSyncDomain {
+	cudaLaunchMemSyncDomainDefault,
+	cudaLaunchMemSyncDomainRemote
+} cudaLaunchMemSyncDomain;
+
+typedef struct cudaLaunchMemSyncDomainMap_st {
+	unsigned char default_, remote;
+} cudaLaunchMemSyncDomainMap;
+
 typedef union cudaLaunchAttributeValue {
 	char pad[64];
-	void *__alignment;
+	struct cudaAccessPolicyWindow accessPolicyWindow;
+	enum cudaSynchronizationPolicy syncPolicy;
+	cudaLaunchMemSyncDomainMap memSyncDomainMap;
+	cudaLaunchMemSyncDomain memSyncDomain;
 	int cooperative;
 	struct {
 		unsigned int x, y, z;
@@ -323,5 +495,7 @@ typedef struct cudaLaunchConfig_st {
 	struct cudaLaunchAttribute_st *attrs;
 	unsigned int numAttrs;
 } cudaLaunchConfig_t;
+
+#include "detail/graph_types.h"
 
 #endif

@@ -145,7 +145,7 @@ static enum mg_error unload_locked(struct mg_context *context, struct mg_module 
 			->module_unload = (struct mg_cmd_module_unload){ .module = module->number };
 		error = finish_load_command(context);
 	}
-	if (module->segment)
+	if (module->segment && !module->shares_segment)
 		mg_memory_free(module->segment);
 	forget_module(&module->handle);
 	return error;
@@ -371,4 +371,22 @@ enum mg_error mg_kernel_compile(struct mg_kernel *kernel, const uint32_t block[3
 	pthread_mutex_unlock(&context->load_lock);
 	*handle = find_variant(kernel, block);
 	return error;
+}
+
+enum mg_error mg_module_share_variables(struct mg_module *module, struct mg_module *home)
+{
+	enum mg_error error = mg_handle_check(module, MG_HANDLE_MODULE) ?:
+				      mg_handle_check(home, MG_HANDLE_MODULE);
+
+	if (error)
+		return error;
+	if (module == home || module->shares_segment ||
+	    segment_kind(home->desc) != MG_MEMORY_MANAGED ||
+	    module->desc->segment_size != home->desc->segment_size)
+		return mg_refuse(MG_ERROR_INVALID_VALUE,
+				 "the modules cannot share their variables");
+	mg_memory_free(module->segment);
+	module->segment = home->segment;
+	module->shares_segment = true;
+	return MG_SUCCESS;
 }

@@ -402,6 +402,7 @@ struct mg_module {
 	uint32_t number; /* the firmware's */
 	struct mg_module_desc *desc;
 	void *segment;
+	bool shares_segment;
 	struct mg_kernel *kernels;
 };
 

@@ -1,12 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* Copies and fills. The core moves runs of bytes; a pitched box is one run for each row. */
+/* Copies and fills. */
 #include "array.h"
-
-/* Where the rows of a box lie. */
-struct layout {
-	char *start;
-	size_t row_pitch, slice_pitch;
-};
 
 static cudaError_t check_on_device(const void *pointer)
 {
@@ -42,12 +36,10 @@ cudaError_t cudaMemcpy(void *to, const void *from, size_t size, enum cudaMemcpyK
 }
 
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, enum cudaMemcpyKind kind,
-			    cudaStream_t handle)
+			    cudaStream_t stream)
 {
-	struct mg_stream *stream;
-
-	return FIRST_ERROR(check_direction(to, from, size, kind), cudart_stream(handle, &stream),
-			   cudart_core(mg_memcpy_async(to, from, size, stream)));
+	return FIRST_ERROR(check_direction(to, from, size, kind),
+			   cudart_core(mg_memcpy_async(to, from, size, CORE(stream))));
 }
 
 static cudaError_t synchronize_device(int device)
@@ -80,12 +72,9 @@ cudaError_t cudaMemset(void *to, int byte, size_t size)
 	return cudart_core(mg_memset(to, byte, size));
 }
 
-cudaError_t cudaMemsetAsync(void *to, int byte, size_t size, cudaStream_t handle)
+cudaError_t cudaMemsetAsync(void *to, int byte, size_t size, cudaStream_t stream)
 {
-	struct mg_stream *stream;
-
-	return FIRST_ERROR(cudart_stream(handle, &stream),
-			   cudart_core(mg_memset_async(to, byte, size, stream)));
+	return cudart_core(mg_memset_async(to, byte, size, CORE(stream)));
 }
 
 static bool is_empty(struct cudaExtent extent)
@@ -93,82 +82,132 @@ static bool is_empty(struct cudaExtent extent)
 	return !extent.width || !extent.height || !extent.depth;
 }
 
-static char *row_start(const struct layout *layout, size_t y, size_t z)
-{
-	return layout->start + y * layout->row_pitch + z * layout->slice_pitch;
-}
-
-/* Checks the whole box first, so that a bad one moves nothing. @extent is not empty. */
-static cudaError_t lay_out(struct layout *layout, struct cudaPitchedPtr box, struct cudaPos corner,
+/* The core checks that the box lies in its allocation. */
+static cudaError_t lay_out(struct mg_box *layout, struct cudaPitchedPtr box, struct cudaPos corner,
 			   struct cudaExtent extent)
 {
-	struct mg_pointer_info info;
-	size_t last_row, size;
-	cudaError_t ret;
-
 	if (extent.width > box.pitch || corner.x > box.pitch - extent.width)
 		return cudart_fail(cudaErrorInvalidPitchValue);
 	if (!box.ptr || (extent.depth > 1 && extent.height > box.ysize) ||
-	    __builtin_mul_overflow(extent.depth - 1, box.ysize, &last_row) ||
-	    __builtin_add_overflow(last_row, extent.height - 1, &last_row) ||
-	    __builtin_mul_overflow(last_row, box.pitch, &size) ||
-	    __builtin_add_overflow(size, extent.width, &size))
+	    __builtin_mul_overflow(box.pitch, box.ysize, &layout->slice_pitch))
 		return cudart_fail(cudaErrorInvalidValue);
-	*layout = (struct layout){ (char *)box.ptr + corner.x, box.pitch, box.pitch * box.ysize };
-	layout->start = row_start(layout, corner.y, corner.z);
-	ret = cudart_core(mg_pointer_get_info(layout->start, &info));
-	if (ret || info.kind == MG_MEMORY_PAGEABLE)
-		return ret;
-	return cudart_require(size <= info.size - (layout->start - (char *)info.base));
+	layout->row_pitch = box.pitch;
+	layout->start =
+		(char *)box.ptr + corner.x + corner.y * box.pitch + corner.z * layout->slice_pitch;
+	return cudaSuccess;
 }
 
-/* Rows without padding between them are one run. */
-static struct cudaExtent join_rows(struct cudaExtent extent)
-{
-	return (struct cudaExtent){ extent.width * extent.height, 1, extent.depth };
-}
-
-cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *copy, cudaStream_t stream)
+cudaError_t cudart_box_copy(struct mg_box_copy *box, const struct cudaMemcpy3DParms *copy)
 {
 	struct cudaMemcpy3DParms plain;
-	struct layout to, from;
-	struct cudaExtent extent;
 	cudaError_t ret;
 
 	if (!copy)
 		return cudart_fail(cudaErrorInvalidValue);
-	if (copy->srcArray || copy->dstArray)
-		return cudart_resolve_arrays(copy, &plain) ?: cudaMemcpy3DAsync(&plain, stream);
-	extent = copy->extent;
-	if (is_empty(extent))
-		return cudaSuccess;
-	ret = FIRST_ERROR(lay_out(&to, copy->dstPtr, copy->dstPos, extent),
-			  lay_out(&from, copy->srcPtr, copy->srcPos, extent));
+	ret = cudart_resolve_arrays(copy, &plain);
 	if (ret)
 		return ret;
-	if (to.row_pitch == extent.width && from.row_pitch == extent.width)
-		extent = join_rows(extent);
-	for (size_t z = 0; z < extent.depth && !ret; z++)
-		for (size_t y = 0; y < extent.height && !ret; y++)
-			ret = cudaMemcpyAsync(row_start(&to, y, z), row_start(&from, y, z),
-					      extent.width, copy->kind, stream);
+	*box = (struct mg_box_copy){ .width = plain.extent.width,
+				     .height = plain.extent.height,
+				     .depth = plain.extent.depth };
+	if (is_empty(plain.extent))
+		return cudaSuccess;
+	return FIRST_ERROR(lay_out(&box->to, plain.dstPtr, plain.dstPos, plain.extent),
+			   lay_out(&box->from, plain.srcPtr, plain.srcPos, plain.extent),
+			   check_direction(box->to.start, box->from.start, box->width, plain.kind));
+}
+
+cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *copy, cudaStream_t stream)
+{
+	struct mg_box_copy box;
+
+	return cudart_box_copy(&box, copy) ?: cudart_core(mg_copy_box_async(&box, CORE(stream)));
+}
+
+cudaError_t cudaMemcpy3DPeerAsync(const struct cudaMemcpy3DPeerParms *copy, cudaStream_t stream)
+{
+	if (!copy)
+		return cudart_fail(cudaErrorInvalidValue);
+	return FIRST_ERROR(
+		cudart_check_device(copy->dstDevice), cudart_check_device(copy->srcDevice),
+		cudaMemcpy3DAsync(
+			&(struct cudaMemcpy3DParms){ copy->srcArray, copy->srcPos, copy->srcPtr,
+						     copy->dstArray, copy->dstPos, copy->dstPtr,
+						     copy->extent, cudaMemcpyDeviceToDevice },
+			stream));
+}
+
+cudaError_t cudaMemcpy3DPeer(const struct cudaMemcpy3DPeerParms *copy)
+{
+	return cudaMemcpy3DPeerAsync(copy, NULL) ?: cudaStreamSynchronize(NULL);
+}
+
+/* A batch runs in order, and a pageable source is read at once: each of the attributes allows that. */
+cudaError_t cudaMemcpyBatchAsync(void *const *to, const void *const *from, const size_t *sizes,
+				 size_t count, struct cudaMemcpyAttributes *attributes,
+				 size_t *firsts, size_t nr_attributes, cudaStream_t stream)
+{
+	cudaError_t ret = cudaSuccess;
+
+	if (!to || !from || !sizes || !count || !attributes || !firsts || !nr_attributes ||
+	    nr_attributes > count || firsts[0] || !stream || stream == cudaStreamLegacy)
+		return cudart_fail(cudaErrorInvalidValue);
+	for (size_t i = 0; !ret && i < count; i++)
+		ret = cudaMemcpyAsync(to[i], from[i], sizes[i], cudaMemcpyDefault, stream);
+	return ret;
+}
+
+static struct cudaPitchedPtr pitched_operand(const struct cudaMemcpy3DOperand *operand,
+					     struct cudaExtent extent)
+{
+	return (struct cudaPitchedPtr){ operand->op.ptr.ptr,
+					operand->op.ptr.rowLength ?: extent.width, extent.width,
+					operand->op.ptr.layerHeight ?: extent.height };
+}
+
+cudaError_t cudaMemcpy3DBatchAsync(size_t count, struct cudaMemcpy3DBatchOp *copies,
+				   unsigned long long flags, cudaStream_t stream)
+{
+	cudaError_t ret = cudaSuccess;
+
+	if (!count || !copies || flags || !stream || stream == cudaStreamLegacy)
+		return cudart_fail(cudaErrorInvalidValue);
+	for (const struct cudaMemcpy3DBatchOp *each = copies; !ret && each < copies + count;
+	     each++) {
+		const struct cudaMemcpy3DParms copy = {
+			.srcPtr = pitched_operand(&each->src, each->extent),
+			.dstPtr = pitched_operand(&each->dst, each->extent),
+			.extent = each->extent,
+			.kind = cudaMemcpyDefault,
+		};
+
+		if (each->src.type == cudaMemcpyOperandTypeArray ||
+		    each->dst.type == cudaMemcpyOperandTypeArray)
+			return cudart_unsupported("an array in a batch of copies");
+		ret = cudaMemcpy3DAsync(&copy, stream);
+	}
 	return ret;
 }
 
 cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr box, int byte, struct cudaExtent extent,
 			      cudaStream_t stream)
 {
-	struct layout to;
+	struct mg_box_fill fill = { box.ptr, box.pitch,	   (uint8_t)byte,
+				    1,	     extent.width, extent.height };
+	struct mg_box to;
 	cudaError_t ret;
 
 	if (is_empty(extent))
 		return cudaSuccess;
 	ret = lay_out(&to, box, (struct cudaPos){}, extent);
-	if (box.pitch == extent.width)
-		extent = join_rows(extent);
-	for (size_t z = 0; z < extent.depth && !ret; z++)
-		for (size_t y = 0; y < extent.height && !ret; y++)
-			ret = cudaMemsetAsync(row_start(&to, y, z), byte, extent.width, stream);
+	if (box.ysize == extent.height &&
+	    !__builtin_mul_overflow(extent.height, extent.depth, &fill.height))
+		extent.depth = 1;
+	/* The last slice first, so that a box that is too large changes nothing. */
+	while (!ret && extent.depth--) {
+		fill.to = (char *)to.start + extent.depth * to.slice_pitch;
+		ret = cudart_core(mg_fill_box_async(&fill, CORE(stream)));
+	}
 	return ret;
 }
 

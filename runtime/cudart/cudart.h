@@ -2,7 +2,7 @@
 /*
  * libcudart is a thin front on the native API. Streams, events and pointers are the core's own
  * and the error numbers are the same, so the front adds only what is particular to CUDA: the
- * last error, code that registers itself, special streams and the direction of copies.
+ * last error, code that registers itself, and the direction of copies.
  *
  * Whatever returns a cudaError_t has already recorded it as the thread's last error.
  */
@@ -10,12 +10,28 @@
 #define MG_CUDART_H
 
 #include "cuda_runtime_api.h"
-#include "mockgpu.h"
+#include "mockgpu_graph.h"
+#include "runtime/core/front.h"
 #include "runtime/front/front.h"
 #include "util/util.h"
 
 #define CUDART_MAX_DEVICES 16
 #define CUDART_EXPORT __attribute__((visibility("default")))
+
+/* A handle of CUDA's, or an array of them, as the core's. */
+#define CORE(handle) ((void *)(handle))
+
+#define CUDART_UNSUPPORTED(name)                  \
+	CUDART_EXPORT cudaError_t name(void);     \
+	cudaError_t name(void)                    \
+	{                                         \
+		return cudart_unsupported(#name); \
+	}
+
+static inline struct mg_dim3 cudart_dim3(dim3 size)
+{
+	return (struct mg_dim3){ size.x, size.y, size.z };
+}
 
 /* error.c */
 
@@ -50,12 +66,19 @@ static inline cudaError_t cudart_require(bool valid)
 cudaError_t cudart_current_device(int *device);
 cudaError_t cudart_check_device(int device);
 
-/* stream.c */
+/* copy.c */
 
-cudaError_t cudart_stream(cudaStream_t handle, struct mg_stream **stream);
-/* Fails unless @handle names a live stream. */
-cudaError_t cudart_check_stream(cudaStream_t handle);
-void cudart_forget_streams(int device);
+cudaError_t cudart_box_copy(struct mg_box_copy *box, const struct cudaMemcpy3DParms *copy);
+
+/* managed.c */
+
+/* A device's number, or MG_ON_HOST. */
+cudaError_t cudart_place(int *device, const struct cudaMemLocation *location);
+
+/* symbol.c: @wrong_way is the direction that would take the variable for host memory. */
+
+cudaError_t cudart_locate(void **address, const void *symbol, size_t size, size_t offset,
+			  enum cudaMemcpyKind kind, enum cudaMemcpyKind wrong_way);
 
 /* registry.c. Each loads the code on the current device if it is not there yet. */
 
@@ -70,6 +93,8 @@ struct cudart_variable {
 };
 
 cudaError_t cudart_find_kernel(const void *function, struct cudart_kernel *kernel);
+/* The host's name for a kernel that has been found; NULL if it has none. */
+const void *cudart_function_of(const struct mg_kernel *kernel);
 cudaError_t cudart_find_variable(const void *symbol, struct cudart_variable *variable);
 /* Resets @device, the current one, and forgets the code that was loaded on it. */
 cudaError_t cudart_reset_and_unload(int device);

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: MIT
 /* Choosing, configuring and resetting devices. */
 #include "cudart.h"
-#include "runtime/core/front.h"
+
+#define PENDING_LAUNCHES 2048
+#define L2_FETCH_SIZE 64
+#define MAX_L2_FETCH_SIZE 128
 
 /* Settings that change nothing in the mock, kept so that they read back. Zero is the default. */
 static struct settings {
 	unsigned int flags;
-	enum cudaFuncCache cache;
+	size_t limits[cudaLimitPersistingL2CacheSize + 1]; /* each 1 more than was set */
 } settings[CUDART_MAX_DEVICES];
 
 /* So that the driver API does not let go of a device that this one may be using. */
@@ -81,7 +84,6 @@ cudaError_t cudaDeviceReset(void)
 
 	if (ret)
 		return ret;
-	cudart_forget_streams(device);
 	settings[device] = (struct settings){};
 	return cudaSuccess;
 }
@@ -110,23 +112,85 @@ cudaError_t cudaSetDeviceFlags(unsigned int flags)
 
 cudaError_t cudaDeviceGetCacheConfig(enum cudaFuncCache *preference)
 {
-	struct settings *current;
-	cudaError_t ret = cudart_require(preference) ?: current_settings(&current);
-
-	if (!ret)
-		*preference = READ_ONCE(current->cache);
-	return ret;
+	return cudart_core(mg_device_get_cache((enum mg_cache_preference *)preference));
 }
 
 cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache preference)
 {
-	struct settings *current;
-	cudaError_t ret = FIRST_ERROR(cudart_require(preference <= cudaFuncCachePreferEqual),
-				      current_settings(&current));
+	return cudart_core(mg_device_set_cache((int)preference));
+}
 
-	if (!ret)
-		WRITE_ONCE(current->cache, preference);
+cudaError_t cudaDeviceGetSharedMemConfig(enum cudaSharedMemConfig *banks)
+{
+	if (banks)
+		*banks = cudaSharedMemBankSizeFourByte;
+	return cudart_require(banks) ?: cudart_check_device(0);
+}
+
+cudaError_t cudaDeviceSetSharedMemConfig(enum cudaSharedMemConfig banks)
+{
+	/* The width of a bank is fixed on every model. */
+	return cudart_require(banks <= cudaSharedMemBankSizeEightByte) ?: cudart_check_device(0);
+}
+
+cudaError_t cudaCtxResetPersistingL2Cache(void)
+{
+	/* No line of the cache persists here. */
+	return cudart_check_device(0);
+}
+
+cudaError_t cudaInitDevice(int device, unsigned int device_flags, unsigned int flags)
+{
+	int current;
+	cudaError_t ret = FIRST_ERROR(cudart_require(flags <= cudaInitDeviceFlagsAreValid),
+				      cudart_current_device(&current));
+
+	if (ret)
+		return ret;
+	ret = cudaSetDevice(device) ?: flags ? cudaSetDeviceFlags(device_flags) : cudaSuccess;
+	mg_thread_bind(current);
 	return ret;
+}
+
+cudaError_t cudaSetValidDevices(int *devices, int count)
+{
+	cudaError_t ret = cudart_require(count >= 0 && (devices || !count));
+
+	for (int i = 0; !ret && i < count; i++)
+		ret = cudart_check_device(devices[i]);
+	if (!ret && count && mg_thread_device() < 0)
+		mg_thread_bind(devices[0]);
+	return ret;
+}
+
+cudaError_t cudaDeviceGetP2PAttribute(int *value, enum cudaDeviceP2PAttr attribute, int from,
+				      int to)
+{
+	cudaError_t ret = FIRST_ERROR(cudart_check_device(from), cudart_check_device(to));
+
+	if (ret || from == to)
+		return ret ?: cudart_fail(cudaErrorInvalidDevice);
+	if (!value || !attribute || attribute > cudaDevP2PAttrOnlyPartialNativeAtomicSupported)
+		return cudart_fail(cudaErrorInvalidValue);
+	*value = attribute >= cudaDevP2PAttrAccessSupported &&
+		 attribute <= cudaDevP2PAttrCudaArrayAccessSupported;
+	return cudaSuccess;
+}
+
+static size_t most_persisting(void)
+{
+	int device, size = 0;
+
+	if (!mg_device_get(&device))
+		front_attribute(device, cudaDevAttrMaxPersistingL2CacheSize, &size);
+	return size;
+}
+
+static size_t default_limit(enum cudaLimit limit)
+{
+	if (limit == cudaLimitPersistingL2CacheSize)
+		return most_persisting() / 10 * 3;
+	return limit == cudaLimitMaxL2FetchGranularity ? L2_FETCH_SIZE : PENDING_LAUNCHES;
 }
 
 cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit)
@@ -143,6 +207,11 @@ cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit)
 		return cudart_core(mg_device_get_limit(MG_LIMIT_PRINT_SIZE, value));
 	case cudaLimitMallocHeapSize:
 		return cudart_core(mg_device_get_limit(MG_LIMIT_HEAP_SIZE, value));
+	case cudaLimitDevRuntimePendingLaunchCount:
+	case cudaLimitMaxL2FetchGranularity:
+	case cudaLimitPersistingL2CacheSize:
+		*value = (READ_ONCE(current->limits[limit]) ?: default_limit(limit) + 1) - 1;
+		return cudaSuccess;
 	default:
 		return cudart_fail(cudaErrorUnsupportedLimit);
 	}
@@ -163,6 +232,14 @@ cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value)
 		return cudaSuccess;
 	case cudaLimitMallocHeapSize:
 		return cudart_core(mg_device_set_limit(MG_LIMIT_HEAP_SIZE, value));
+	case cudaLimitDevRuntimePendingLaunchCount:
+	case cudaLimitMaxL2FetchGranularity:
+	case cudaLimitPersistingL2CacheSize:
+		if ((limit == cudaLimitPersistingL2CacheSize && value > most_persisting()) ||
+		    (limit == cudaLimitMaxL2FetchGranularity && value > MAX_L2_FETCH_SIZE))
+			return cudart_fail(cudaErrorInvalidValue);
+		WRITE_ONCE(current->limits[limit], value + 1);
+		return cudaSuccess;
 	default:
 		return cudart_fail(cudaErrorUnsupportedLimit);
 	}

@@ -6,6 +6,7 @@
  */
 #include "abi.h"
 #include "cudart.h"
+#include "uapi/module.h"
 
 /* An argument may call a function that launches too. */
 #define MAX_NESTED_LAUNCHES 16
@@ -42,21 +43,15 @@ cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared,
 	return config == &missing ? cudart_fail(cudaErrorMissingConfiguration) : cudaSuccess;
 }
 
-static struct mg_dim3 native_dim3(dim3 size)
-{
-	return (struct mg_dim3){ size.x, size.y, size.z };
-}
-
 static cudaError_t launch(const void *function, dim3 grid, dim3 block, void **args, size_t shared,
-			  cudaStream_t handle, const struct mg_launch_options *options)
+			  cudaStream_t stream, const struct mg_launch_options *options)
 {
 	struct cudart_kernel kernel;
-	struct mg_stream *stream;
 
 	return FIRST_ERROR(
-		cudart_find_kernel(function, &kernel), cudart_stream(handle, &stream),
-		cudart_core(mg_launch_with(kernel.handle, native_dim3(grid), native_dim3(block),
-					   shared, stream, args, options)));
+		cudart_find_kernel(function, &kernel),
+		cudart_core(mg_launch_with(kernel.handle, cudart_dim3(grid), cudart_dim3(block),
+					   shared, CORE(stream), args, options)));
 }
 
 cudaError_t cudaLaunchKernel(const void *function, dim3 grid, dim3 block, void **args,
@@ -73,34 +68,6 @@ cudaError_t cudaLaunchCooperativeKernel(const void *function, dim3 grid, dim3 bl
 	return launch(function, grid, block, args, shared, stream, &options);
 }
 
-static cudaError_t read_attribute(const cudaLaunchAttribute *attribute,
-				  struct mg_launch_options *options)
-{
-	const cudaLaunchAttributeValue *value = &attribute->val;
-
-	switch (attribute->id) {
-	case cudaLaunchAttributeCooperative:
-		options->flags = value->cooperative ? MG_LAUNCH_COOPERATIVE : 0;
-		return cudaSuccess;
-	case cudaLaunchAttributeClusterDimension:
-		options->cluster = (struct mg_dim3){ value->clusterDim.x, value->clusterDim.y,
-						     value->clusterDim.z };
-		return cudaSuccess;
-	/* Hints, and leave to overlap: no result depends on them. */
-	case cudaLaunchAttributeIgnore:
-	case cudaLaunchAttributeAccessPolicyWindow:
-	case cudaLaunchAttributeClusterSchedulingPolicyPreference:
-	case cudaLaunchAttributeProgrammaticStreamSerialization:
-	case cudaLaunchAttributePriority:
-	case cudaLaunchAttributeMemSyncDomainMap:
-	case cudaLaunchAttributeMemSyncDomain:
-	case cudaLaunchAttributePreferredSharedMemoryCarveout:
-		return cudaSuccess;
-	default:
-		return cudart_unsupported("cudaLaunchKernelEx with this launch attribute");
-	}
-}
-
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *function, void **args)
 {
 	struct mg_launch_options options = { 0 };
@@ -109,7 +76,8 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *fu
 	if (!config || (config->numAttrs && !config->attrs))
 		return cudart_fail(cudaErrorInvalidValue);
 	for (unsigned int i = 0; !ret && i < config->numAttrs; i++)
-		ret = read_attribute(&config->attrs[i], &options);
+		if (!front_launch_attribute(config->attrs[i].id, &config->attrs[i].val, &options))
+			ret = cudart_unsupported("cudaLaunchKernelEx with this launch attribute");
 	return ret   ?:
 		       launch(function, config->gridDim, config->blockDim, args,
 			      config->dynamicSmemBytes, config->stream, &options);
@@ -161,9 +129,9 @@ cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const v
 		.ptxVersion = kernel.arch,
 		.binaryVersion = device_info.cc_major * 10 + device_info.cc_minor,
 		.maxDynamicSharedSizeBytes = info.max_dynamic_shared,
-		.preferredShmemCarveout = cudaSharedmemCarveoutDefault,
 	};
-	return cudaSuccess;
+	return cudart_core(
+		mg_kernel_get_carveout(kernel.handle, &attributes->preferredShmemCarveout));
 }
 
 cudaError_t cudaFuncSetAttribute(const void *function, enum cudaFuncAttribute attribute, int value)
@@ -179,8 +147,7 @@ cudaError_t cudaFuncSetAttribute(const void *function, enum cudaFuncAttribute at
 			cudart_require(value >= 0),
 			cudart_core(mg_kernel_set_max_dynamic_shared(kernel.handle, value)));
 	case cudaFuncAttributePreferredSharedMemoryCarveout:
-		return cudart_require(value >= cudaSharedmemCarveoutDefault &&
-				      value <= cudaSharedmemCarveoutMaxShared);
+		return cudart_core(mg_kernel_set_carveout(kernel.handle, value));
 	case cudaFuncAttributeNonPortableClusterSizeAllowed:
 		return cudart_core(mg_kernel_allow_large_clusters(kernel.handle, value));
 	default:
@@ -188,13 +155,80 @@ cudaError_t cudaFuncSetAttribute(const void *function, enum cudaFuncAttribute at
 	}
 }
 
-/* A preference, like the carveout: an SM here always has all of its shared memory. */
+cudaError_t cudaKernelSetAttributeForDevice(cudaKernel_t kernel, enum cudaFuncAttribute attribute,
+					    int value, int device)
+{
+	int current;
+	cudaError_t ret = cudart_check_device(device) ?: cudart_current_device(&current);
+
+	if (ret)
+		return ret;
+	mg_thread_bind(device);
+	ret = cudaFuncSetAttribute(kernel, attribute, value);
+	mg_thread_bind(current);
+	return ret;
+}
+
 cudaError_t cudaFuncSetCacheConfig(const void *function, enum cudaFuncCache preference)
 {
 	struct cudart_kernel kernel;
 
-	return FIRST_ERROR(cudart_require(preference <= cudaFuncCachePreferEqual),
-			   cudart_find_kernel(function, &kernel));
+	return FIRST_ERROR(cudart_find_kernel(function, &kernel),
+			   cudart_core(mg_kernel_set_cache(kernel.handle, (int)preference)));
+}
+
+cudaError_t cudaFuncSetSharedMemConfig(const void *function, enum cudaSharedMemConfig banks)
+{
+	struct cudart_kernel kernel;
+
+	return cudart_find_kernel(function, &kernel) ?: cudaDeviceSetSharedMemConfig(banks);
+}
+
+cudaError_t cudaFuncGetName(const char **name, const void *function)
+{
+	struct cudart_kernel kernel;
+	struct mg_kernel_layout layout;
+	cudaError_t ret = FIRST_ERROR(cudart_require(name), cudart_find_kernel(function, &kernel),
+				      cudart_core(mg_kernel_get_layout(kernel.handle, &layout)));
+
+	if (!ret)
+		*name = layout.name;
+	return ret;
+}
+
+cudaError_t cudaFuncGetParamInfo(const void *function, size_t index, size_t *offset, size_t *size)
+{
+	struct cudart_kernel kernel;
+	struct mg_kernel_layout layout;
+	cudaError_t ret = FIRST_ERROR(cudart_require(offset), cudart_find_kernel(function, &kernel),
+				      cudart_core(mg_kernel_get_layout(kernel.handle, &layout)));
+
+	if (ret || index >= layout.nr_params)
+		return ret ?: cudart_fail(cudaErrorInvalidValue);
+	*offset = layout.params[index].offset;
+	if (size)
+		*size = layout.params[index].size;
+	return cudaSuccess;
+}
+
+cudaError_t cudaGetFuncBySymbol(cudaFunction_t *handle, const void *function)
+{
+	struct cudart_kernel kernel;
+	cudaError_t ret = cudart_require(handle) ?: cudart_find_kernel(function, &kernel);
+
+	if (!ret)
+		*handle = (cudaFunction_t)kernel.handle;
+	return ret;
+}
+
+cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *shared, const void *function,
+						      int blocks, int threads)
+{
+	struct cudart_kernel kernel;
+
+	return FIRST_ERROR(
+		cudart_find_kernel(function, &kernel),
+		cudart_core(mg_kernel_spare_shared(kernel.handle, threads, blocks, shared)));
 }
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *function,

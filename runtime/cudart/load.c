@@ -23,38 +23,44 @@ static cudaError_t explain(int error, const void *unit, const struct fatbin_ptx 
 	return cudart_fail(cudaErrorNoKernelImageForDevice);
 }
 
-static cudaError_t extract_all(const void *const *units, size_t count, unsigned int device_arch,
-			       char **texts, unsigned int *arch)
+static cudaError_t extract(const void *code, size_t size, int device, char **text,
+			   unsigned int *arch)
 {
-	for (size_t i = 0; i < count; i++) {
-		struct fatbin_ptx ptx;
-		int ret = fatbin_extract(units[i], front_elf_object(units[i]).readable,
-					 device_arch, &ptx);
+	struct mg_device_info info;
+	cudaError_t ret = cudart_core(mg_device_get_info(device, &info));
+	struct fatbin_ptx ptx;
+	int error;
 
-		if (ret)
-			return explain(ret, units[i], &ptx);
-		texts[i] = ptx.text;
-		if (!i)
-			*arch = ptx.arch;
-	}
+	if (ret)
+		return ret;
+	error = fatbin_extract(code, size, info.cc_major * 10 + info.cc_minor, &ptx);
+	if (error)
+		return explain(error, code, &ptx);
+	*text = ptx.text;
+	*arch = ptx.arch;
 	return cudaSuccess;
+}
+
+cudaError_t cudart_extract(const void *code, size_t size, int device, char **text)
+{
+	unsigned int arch;
+
+	return extract(code, size, device, text, &arch);
 }
 
 cudaError_t cudart_load(const void *const *units, size_t count, int device,
 			struct mg_module **module, unsigned int *arch)
 {
-	struct mg_device_info info;
-	cudaError_t ret = cudart_core(mg_device_get_info(device, &info));
-	char **texts;
+	char **texts = calloc(count, sizeof(*texts));
+	cudaError_t ret = cudaSuccess;
 
-	if (ret)
-		return ret;
-	texts = calloc(count, sizeof(*texts));
 	if (!texts)
 		return cudart_fail(cudaErrorMemoryAllocation);
-	ret = FIRST_ERROR(
-		extract_all(units, count, info.cc_major * 10 + info.cc_minor, texts, arch),
-		cudart_core(mg_module_link(module, (const char *const *)texts, count)));
+	/* Backwards, to leave the first one's architecture. */
+	for (size_t i = count; !ret && i--;)
+		ret = extract(units[i], front_elf_object(units[i]).readable, device, &texts[i],
+			      arch);
+	ret = ret ?: cudart_core(mg_module_link(module, (const char *const *)texts, count));
 	for (size_t i = 0; i < count; i++)
 		free(texts[i]);
 	free(texts);

@@ -3,7 +3,6 @@
 #include "cudart.h"
 
 #define PITCH_ALIGN 512
-#define HOST_ALLOC_FLAGS (cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined)
 
 cudaError_t cudaMalloc(void **pointer, size_t size)
 {
@@ -48,11 +47,9 @@ cudaError_t cudaFree(void *pointer)
 	return (pointer ? cudaSuccess : cudart_check_device(0)) ?: cudart_core(mg_free(pointer));
 }
 
-/* All pinned memory is portable and mapped. */
 cudaError_t cudaHostAlloc(void **pointer, size_t size, unsigned int flags)
 {
-	return FIRST_ERROR(cudart_require(pointer && !(flags & ~HOST_ALLOC_FLAGS)),
-			   cudart_core(mg_malloc_host(pointer, size)));
+	return cudart_core(mg_host_alloc(pointer, size, flags));
 }
 
 cudaError_t cudaMallocHost(void **pointer, size_t size)
@@ -107,49 +104,21 @@ cudaError_t cudaHostGetDevicePointer(void **device, void *host, unsigned int fla
 	return ret;
 }
 
-/* Managed memory never moves, so a hint about where it should be has only to be valid. */
-static cudaError_t check_managed(const void *pointer, size_t size)
+cudaError_t cudaHostGetFlags(unsigned int *flags, void *pointer)
 {
-	struct mg_pointer_info info;
-
-	return FIRST_ERROR(
-		cudart_core(mg_pointer_get_info(pointer, &info)),
-		cudart_require(info.kind == MG_MEMORY_MANAGED &&
-			       size <= info.size - ((const char *)pointer - (char *)info.base)));
+	return cudart_core(mg_host_get_flags(pointer, flags));
 }
 
-static cudaError_t check_location(struct cudaMemLocation location)
+cudaError_t cudaHostRegister(void *pointer, size_t size, unsigned int flags)
 {
-	if (location.type == cudaMemLocationTypeDevice)
-		return cudart_check_device(location.id);
-	return cudart_require(location.type && location.type <= cudaMemLocationTypeHostNumaCurrent);
+	if (flags & cudaHostRegisterIoMemory)
+		return cudart_unsupported("registering another device's memory");
+	return cudart_core(mg_host_register(pointer, size, flags));
 }
 
-cudaError_t cudaMemAdvise(const void *pointer, size_t size, enum cudaMemoryAdvise advice,
-			  struct cudaMemLocation location)
+cudaError_t cudaHostUnregister(void *pointer)
 {
-	bool has_location =
-		advice == cudaMemAdviseSetPreferredLocation || advice >= cudaMemAdviseSetAccessedBy;
-
-	return FIRST_ERROR(cudart_require(advice && advice <= cudaMemAdviseUnsetAccessedBy),
-			   check_managed(pointer, size),
-			   has_location ? check_location(location) : cudaSuccess);
-}
-
-cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t size, struct cudaMemLocation location,
-				 unsigned int flags, cudaStream_t stream)
-{
-	return FIRST_ERROR(cudart_require(!flags), check_managed(pointer, size),
-			   check_location(location), cudart_check_stream(stream));
-}
-
-cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *pointer, size_t size,
-				     unsigned int flags)
-{
-	return FIRST_ERROR(cudart_require(flags == cudaMemAttachGlobal ||
-					  flags == cudaMemAttachHost ||
-					  flags == cudaMemAttachSingle),
-			   check_managed(pointer, size), cudart_check_stream(stream));
+	return cudart_core(mg_host_unregister(pointer));
 }
 
 struct cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w,

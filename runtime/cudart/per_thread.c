@@ -12,7 +12,8 @@
 	{                                          \
 		return result;                     \
 	}
-#define STREAM (stream ?: cudaStreamPerThread)
+#define OWN(stream) ((stream) ?: cudaStreamPerThread)
+#define STREAM OWN(stream)
 #define QUEUED(name, parameters, ...) TWIN(name##_ptsz, parameters, name(__VA_ARGS__))
 
 #define UNWRAP(...) __VA_ARGS__
@@ -95,6 +96,64 @@ QUEUED(cudaMemPrefetchAsync, (const void *pointer, size_t size, struct cudaMemLo
 QUEUED(cudaStreamAttachMemAsync, (cudaStream_t stream, void *pointer, size_t size,
 				  unsigned int flags),
        STREAM, pointer, size, flags)
+QUEUED(cudaStreamGetId, (cudaStream_t stream, unsigned long long *id),
+       STREAM, id)
+QUEUED(cudaStreamGetDevice, (cudaStream_t stream, int *device),
+       STREAM, device)
+QUEUED(cudaStreamGetAttribute, (cudaStream_t stream, cudaLaunchAttributeID id,
+	cudaLaunchAttributeValue *value),
+       STREAM, id, value)
+QUEUED(cudaStreamSetAttribute, (cudaStream_t stream, cudaLaunchAttributeID id,
+	const cudaLaunchAttributeValue *value),
+       STREAM, id, value)
+QUEUED(cudaStreamCopyAttributes, (cudaStream_t to, cudaStream_t from),
+       OWN(to), OWN(from))
+QUEUED(cudaLaunchHostFunc, (cudaStream_t stream, cudaHostFn_t function, void *data),
+       STREAM, function, data)
+QUEUED(cudaStreamAddCallback, (cudaStream_t stream, cudaStreamCallback_t callback,
+	void *data, unsigned int flags),
+       STREAM, callback, data, flags)
+QUEUED(cudaMemPrefetchBatchAsync, (void **pointers, size_t *sizes, size_t count,
+	struct cudaMemLocation *locations, size_t *firsts, size_t nr_locations,
+	unsigned long long flags, cudaStream_t stream),
+       pointers, sizes, count, locations, firsts, nr_locations, flags, STREAM)
+QUEUED(cudaMemcpyBatchAsync, (void *const *to, const void *const *from, const size_t *sizes,
+	size_t count, struct cudaMemcpyAttributes *attributes, size_t *firsts,
+	size_t nr_attributes, cudaStream_t stream),
+       to, from, sizes, count, attributes, firsts, nr_attributes, STREAM)
+QUEUED(cudaMemcpy3DBatchAsync, (size_t count, struct cudaMemcpy3DBatchOp *copies,
+	unsigned long long flags, cudaStream_t stream),
+       count, copies, flags, STREAM)
+QUEUED(cudaGraphUpload, (cudaGraphExec_t exec, cudaStream_t stream),
+       exec, STREAM)
+QUEUED(cudaGraphLaunch, (cudaGraphExec_t exec, cudaStream_t stream),
+       exec, STREAM)
+QUEUED(cudaStreamBeginCapture, (cudaStream_t stream, enum cudaStreamCaptureMode mode),
+       STREAM, mode)
+QUEUED(cudaStreamBeginCaptureToGraph, (cudaStream_t stream, cudaGraph_t graph,
+	const cudaGraphNode_t *after, const cudaGraphEdgeData *data, size_t count,
+	enum cudaStreamCaptureMode mode),
+       STREAM, graph, after, data, count, mode)
+QUEUED(cudaStreamEndCapture, (cudaStream_t stream, cudaGraph_t *graph),
+       STREAM, graph)
+QUEUED(cudaStreamGetCaptureInfo, (cudaStream_t stream, enum cudaStreamCaptureStatus *status,
+	unsigned long long *id, cudaGraph_t *graph, const cudaGraphNode_t **after,
+	const cudaGraphEdgeData **data, size_t *count),
+       STREAM, status, id, graph, after, data, count)
+QUEUED(cudaStreamUpdateCaptureDependencies, (cudaStream_t stream, cudaGraphNode_t *after,
+	const cudaGraphEdgeData *data, size_t count, unsigned int flags),
+       STREAM, after, data, count, flags)
+TRANSFER(cudaMemcpy3DPeer, (const struct cudaMemcpy3DPeerParms *copy), copy)
+QUEUED(cudaGraphInstantiateWithParams, (cudaGraphExec_t *exec, cudaGraph_t graph,
+	cudaGraphInstantiateParams *params),
+       exec, graph, params)
+QUEUED(cudaGetDriverEntryPoint, (const char *name, void **address, unsigned long long flags,
+	enum cudaDriverEntryPointQueryResult *status),
+       name, address, flags ?: cudaEnablePerThreadDefaultStream, status)
+QUEUED(cudaGetDriverEntryPointByVersion, (const char *name, void **address,
+	unsigned int version, unsigned long long flags,
+	enum cudaDriverEntryPointQueryResult *status),
+       name, address, version, flags ?: cudaEnablePerThreadDefaultStream, status)
 
 static cudaError_t launch_configured(cudaLaunchConfig_t config, const void *function, void **args)
 {

@@ -1,99 +1,128 @@
 // SPDX-License-Identifier: MIT
-/*
- * Each device's default memory pool. It caches nothing: memory is allocated at once, and freed
- * once the device's work is done. Its settings are kept so that they read back.
- */
+/* Memory pools, and allocation in a stream's order. */
 #include "cudart.h"
 
-static struct CUmemPoolHandle_st {
-	uint64_t release_threshold;
-	bool no_reuse[cudaMemPoolAttrReleaseThreshold];
-} pools[CUDART_MAX_DEVICES];
-
-static cudaError_t check_pool(cudaMemPool_t pool)
+static cudaError_t place_of_pool(int *device, const struct cudaMemLocation *location,
+				 enum cudaMemAllocationType type)
 {
-	uintptr_t offset = (uintptr_t)pool - (uintptr_t)pools;
-
-	return cudart_require(offset < sizeof(pools) && offset % sizeof(*pool) == 0);
+	*device = MG_NOWHERE;
+	if (type == cudaMemAllocationTypeManaged)
+		return cudart_unsupported("a pool of managed memory");
+	return cudart_require(type == cudaMemAllocationTypePinned) ?:
+								     cudart_place(device, location);
 }
 
-static cudaError_t check_setting(cudaMemPool_t pool, enum cudaMemPoolAttr attribute, void *value)
+cudaError_t cudaMemPoolCreate(cudaMemPool_t *pool, const struct cudaMemPoolProps *properties)
 {
-	if (attribute > cudaMemPoolAttrReleaseThreshold)
-		return cudart_unsupported("a memory pool's usage counter");
-	return cudart_require(attribute && value) ?: check_pool(pool);
+	int device;
+
+	if (!properties)
+		return cudart_fail(cudaErrorInvalidValue);
+	return FIRST_ERROR(place_of_pool(&device, &properties->location, properties->allocType),
+			   cudart_core(mg_pool_create(CORE(pool), device, properties->maxSize)));
+}
+
+cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool)
+{
+	return cudart_core(mg_pool_destroy(CORE(pool)));
 }
 
 cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *pool, int device)
 {
-	cudaError_t ret = cudart_require(pool) ?: cudart_check_device(device);
-
-	if (!ret)
-		*pool = &pools[device];
-	return ret;
+	return cudart_check_device(device) ?: cudart_core(mg_pool_get_default(CORE(pool), device));
 }
 
 cudaError_t cudaDeviceGetMemPool(cudaMemPool_t *pool, int device)
 {
-	return cudaDeviceGetDefaultMemPool(pool, device);
+	return cudart_check_device(device) ?: cudart_core(mg_pool_get_current(CORE(pool), device));
+}
+
+cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool)
+{
+	return cudart_check_device(device) ?: cudart_core(mg_pool_set_current(CORE(pool), device));
+}
+
+cudaError_t cudaMemGetDefaultMemPool(cudaMemPool_t *pool, struct cudaMemLocation *location,
+				     enum cudaMemAllocationType type)
+{
+	int device;
+
+	return FIRST_ERROR(place_of_pool(&device, location, type),
+			   cudart_core(mg_pool_get_default(CORE(pool), device)));
+}
+
+cudaError_t cudaMemGetMemPool(cudaMemPool_t *pool, struct cudaMemLocation *location,
+			      enum cudaMemAllocationType type)
+{
+	int device;
+
+	return FIRST_ERROR(place_of_pool(&device, location, type),
+			   cudart_core(mg_pool_get_current(CORE(pool), device)));
+}
+
+cudaError_t cudaMemSetMemPool(struct cudaMemLocation *location, enum cudaMemAllocationType type,
+			      cudaMemPool_t pool)
+{
+	int device;
+
+	return FIRST_ERROR(place_of_pool(&device, location, type),
+			   cudart_core(mg_pool_set_current(CORE(pool), device)));
 }
 
 cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, enum cudaMemPoolAttr attribute, void *value)
 {
-	cudaError_t ret = check_setting(pool, attribute, value);
-
-	if (ret)
-		return ret;
-	if (attribute == cudaMemPoolAttrReleaseThreshold)
-		*(uint64_t *)value = READ_ONCE(pool->release_threshold);
-	else
-		*(int *)value = !READ_ONCE(pool->no_reuse[attribute]);
-	return cudaSuccess;
+	return cudart_core(mg_pool_get_attribute(CORE(pool), (int)attribute, value));
 }
 
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, enum cudaMemPoolAttr attribute, void *value)
 {
-	cudaError_t ret = check_setting(pool, attribute, value);
-
-	if (ret)
-		return ret;
-	if (attribute == cudaMemPoolAttrReleaseThreshold)
-		WRITE_ONCE(pool->release_threshold, *(uint64_t *)value);
-	else
-		WRITE_ONCE(pool->no_reuse[attribute], !*(int *)value);
-	return cudaSuccess;
+	return cudart_core(mg_pool_set_attribute(CORE(pool), (int)attribute, value));
 }
 
 cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t keep)
 {
-	return check_pool(pool);
+	return cudart_core(mg_pool_trim(CORE(pool), keep));
 }
 
-cudaError_t cudaMallocAsync(void **pointer, size_t size, cudaStream_t handle)
+cudaError_t cudaMemPoolGetAccess(enum cudaMemAccessFlags *flags, cudaMemPool_t pool,
+				 struct cudaMemLocation *location)
 {
-	struct mg_stream *stream = NULL;
-	int device = 0;
-	cudaError_t ret = cudart_stream(handle, &stream) ?:
-				  cudart_core(mg_stream_get_device(stream, &device));
+	int device, allowed;
+	cudaError_t ret =
+		FIRST_ERROR(cudart_require(flags), cudart_place(&device, location),
+			    cudart_core(mg_pool_get_access(CORE(pool), device, &allowed)));
 
-	return ret ?: cudaMallocFromPoolAsync(pointer, size, &pools[device], handle);
+	if (!ret)
+		*flags = allowed ? cudaMemAccessFlagsProtReadWrite : cudaMemAccessFlagsProtNone;
+	return ret;
+}
+
+cudaError_t cudaMemPoolSetAccess(cudaMemPool_t pool, const struct cudaMemAccessDesc *list,
+				 size_t count)
+{
+	cudaError_t ret = cudart_require(list || !count);
+	int device;
+
+	for (size_t i = 0; !ret && i < count; i++)
+		ret = FIRST_ERROR(
+			cudart_place(&device, &list[i].location),
+			cudart_core(mg_pool_set_access(CORE(pool), device, list[i].flags != 0)));
+	return ret;
+}
+
+cudaError_t cudaMallocAsync(void **pointer, size_t size, cudaStream_t stream)
+{
+	return cudart_core(mg_malloc_async(pointer, size, NULL, CORE(stream)));
 }
 
 cudaError_t cudaMallocFromPoolAsync(void **pointer, size_t size, cudaMemPool_t pool,
 				    cudaStream_t stream)
 {
-	int current;
-	cudaError_t ret = FIRST_ERROR(check_pool(pool), cudart_check_stream(stream),
-				      cudart_current_device(&current), cudaSetDevice(pool - pools));
-
-	if (ret)
-		return ret;
-	ret = cudaMalloc(pointer, size);
-	mg_device_set(current);
-	return ret;
+	return cudart_require(pool) ?:
+		       cudart_core(mg_malloc_async(pointer, size, CORE(pool), CORE(stream)));
 }
 
 cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream)
 {
-	return cudart_check_stream(stream) ?: cudaFree(pointer);
+	return cudart_core(mg_free_async(pointer, CORE(stream)));
 }

@@ -12,6 +12,7 @@
 
 #include "abi.h"
 #include "load.h"
+#include "util/notice.h"
 
 enum name_kind {
 	NAME_KERNEL,
@@ -43,7 +44,9 @@ struct image {
 	const void **units;
 	size_t nr_units;
 	const void *joins; /* the ELF object whose further units belong here, if any do */
-	bool has_managed;
+	bool has_managed, has_variables;
+	int home; /* the device whose module has the managed variables */
+	char *text; /* of a library */
 	struct name *names;
 	struct image *next;
 	struct {
@@ -111,6 +114,7 @@ static void add_name(struct image *image, enum name_kind kind, const void *host,
 	pthread_rwlock_wrlock(&lock);
 	name->next = image->names;
 	image->names = name;
+	image->has_variables |= kind == NAME_VARIABLE;
 	image->has_managed |= kind == NAME_MANAGED;
 	must_have(tsearch(name, &names_by_host, compare_names));
 	pthread_rwlock_unlock(&lock);
@@ -177,11 +181,14 @@ static void remove_image_locked(struct image *image)
 	for (struct name *name = image->names, *next; name; name = next) {
 		next = name->next;
 		tdelete(name, &names_by_host, compare_names);
+		if (image->text)
+			free((char *)name->in_ptx);
 		free(name);
 	}
 	for (int device = 0; device < CUDART_MAX_DEVICES; device++)
 		if (image->on[device].module)
 			mg_module_unload(image->on[device].module);
+	free(image->text);
 	free(image->units);
 	free(image);
 }
@@ -235,8 +242,8 @@ static cudaError_t load_locked(struct image *image, int device)
 		return cudart_fail(ret);
 	if (image->on[device].module)
 		return cudaSuccess;
-	if (image->has_managed && is_loaded_locked(image))
-		return cudart_unsupported("using __managed__ variables on a second device");
+	if (!is_loaded_locked(image))
+		image->home = device;
 	ret = cudart_load(image->units, image->nr_units, device, &image->on[device].module,
 			  &image->on[device].arch);
 	if (ret == cudaErrorInvalidPtx || ret == cudaErrorInvalidKernelImage ||
@@ -244,6 +251,13 @@ static cudaError_t load_locked(struct image *image, int device)
 		image->on[device].failure = ret;
 	if (ret)
 		return ret;
+	if (image->has_managed && image->home != device) {
+		if (image->has_variables)
+			mg_notice(
+				"in a file with __managed__ variables, devices share its __device__ and __constant__ ones too");
+		ret = cudart_core(mg_module_share_variables(image->on[device].module,
+							    image->on[image->home].module));
+	}
 	/* Exit handlers run newest first, so this one comes before the image's own. */
 	atexit(note_exit);
 	for (struct name *name = image->names; name && !ret; name = name->next)
@@ -343,6 +357,102 @@ cudaError_t cudart_find_variable(const void *symbol, struct cudart_variable *var
 	return ret;
 }
 
+const void *cudart_function_of(const struct mg_kernel *kernel)
+{
+	const void *function = NULL;
+
+	pthread_rwlock_rdlock(&lock);
+	for (const struct image *image = images; image; image = image->next)
+		for (const struct name *name = image->names; name; name = name->next)
+			for (int device = 0; device < CUDART_MAX_DEVICES; device++)
+				if (name->kind == NAME_KERNEL && name->on[device].bound &&
+				    name->on[device].kernel.handle == kernel)
+					function = name->host;
+	pthread_rwlock_unlock(&lock);
+	return function;
+}
+
+struct image *cudart_add_library(char *text)
+{
+	struct image *image;
+
+	pthread_rwlock_wrlock(&lock);
+	image = add_image_locked();
+	image->text = text;
+	add_unit_locked(image, text);
+	pthread_rwlock_unlock(&lock);
+	return image;
+}
+
+static cudaError_t check_library_locked(const struct image *library)
+{
+	for (const struct image *image = images; image; image = image->next)
+		if (image == library && image->text)
+			return cudaSuccess;
+	return cudart_fail(library ? cudaErrorInvalidResourceHandle : cudaErrorInvalidValue);
+}
+
+cudaError_t cudart_remove_library(struct image *library)
+{
+	cudaError_t ret;
+
+	pthread_rwlock_wrlock(&lock);
+	ret = check_library_locked(library);
+	if (!ret)
+		remove_image_locked(library);
+	pthread_rwlock_unlock(&lock);
+	return ret;
+}
+
+cudaError_t cudart_library_module(struct image *library, struct mg_module **module)
+{
+	cudaError_t ret;
+	int device;
+
+	pthread_rwlock_wrlock(&lock);
+	ret = FIRST_ERROR(check_library_locked(library), cudart_current_device(&device),
+			  load_locked(library, device));
+	*module = ret ? NULL : library->on[device].module;
+	pthread_rwlock_unlock(&lock);
+	return ret;
+}
+
+/* With no stub to stand for it, its handle is the address of our copy of its name. */
+cudaError_t cudart_library_kernel(struct image *library, const char *wanted, cudaKernel_t *kernel)
+{
+	const struct name *name;
+	char *copy;
+
+	pthread_rwlock_rdlock(&lock);
+	for (name = library->names; name && strcmp(name->in_ptx, wanted) != 0; name = name->next)
+		;
+	pthread_rwlock_unlock(&lock);
+	copy = name ? (char *)name->in_ptx : strdup(wanted);
+	if (!copy)
+		return cudart_fail(cudaErrorMemoryAllocation);
+	if (!name)
+		add_name(library, NAME_KERNEL, copy, copy, 0);
+	*kernel = (cudaKernel_t)copy;
+	return cudaSuccess;
+}
+
+static void forget_locked(struct image *image, int device)
+{
+	image->on[device].module = NULL;
+	for (struct name *name = image->names; name; name = name->next)
+		name->on[device].bound = false;
+}
+
+/* Its managed variables have gone with the device that had them. */
+static void unload_everywhere_locked(struct image *image)
+{
+	for (int device = 0; device < CUDART_MAX_DEVICES; device++) {
+		if (image->on[device].module)
+			mg_module_unload(image->on[device].module);
+		forget_locked(image, device);
+	}
+}
+
 cudaError_t cudart_reset_and_unload(int device)
 {
 	cudaError_t ret;
@@ -350,9 +460,9 @@ cudaError_t cudart_reset_and_unload(int device)
 	pthread_rwlock_wrlock(&lock);
 	ret = cudart_core(mg_device_reset());
 	for (struct image *image = images; image && !ret; image = image->next) {
-		image->on[device].module = NULL;
-		for (struct name *name = image->names; name; name = name->next)
-			name->on[device].bound = false;
+		forget_locked(image, device);
+		if (image->has_managed && image->home == device)
+			unload_everywhere_locked(image);
 	}
 	pthread_rwlock_unlock(&lock);
 	return ret;

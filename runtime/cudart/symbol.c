@@ -2,8 +2,7 @@
 /* __device__ and __constant__ variables, which the host names by the address of a shadow. */
 #include "cudart.h"
 
-/* @wrong_way is the direction that would take the variable for host memory. */
-static cudaError_t locate(void **address, const void *symbol, size_t size, size_t offset,
+cudaError_t cudart_locate(void **address, const void *symbol, size_t size, size_t offset,
 			  enum cudaMemcpyKind kind, enum cudaMemcpyKind wrong_way)
 {
 	struct cudart_variable variable;
@@ -44,7 +43,7 @@ cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *from, size_t size
 {
 	void *to;
 
-	return FIRST_ERROR(locate(&to, symbol, size, offset, kind, cudaMemcpyDeviceToHost),
+	return FIRST_ERROR(cudart_locate(&to, symbol, size, offset, kind, cudaMemcpyDeviceToHost),
 			   cudaMemcpy(to, from, size, kind));
 }
 
@@ -53,7 +52,7 @@ cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *from, size_t
 {
 	void *to;
 
-	return FIRST_ERROR(locate(&to, symbol, size, offset, kind, cudaMemcpyDeviceToHost),
+	return FIRST_ERROR(cudart_locate(&to, symbol, size, offset, kind, cudaMemcpyDeviceToHost),
 			   cudaMemcpyAsync(to, from, size, kind, stream));
 }
 
@@ -62,7 +61,7 @@ cudaError_t cudaMemcpyFromSymbol(void *to, const void *symbol, size_t size, size
 {
 	void *from;
 
-	return FIRST_ERROR(locate(&from, symbol, size, offset, kind, cudaMemcpyHostToDevice),
+	return FIRST_ERROR(cudart_locate(&from, symbol, size, offset, kind, cudaMemcpyHostToDevice),
 			   cudaMemcpy(to, from, size, kind));
 }
 
@@ -71,6 +70,6 @@ cudaError_t cudaMemcpyFromSymbolAsync(void *to, const void *symbol, size_t size,
 {
 	void *from;
 
-	return FIRST_ERROR(locate(&from, symbol, size, offset, kind, cudaMemcpyHostToDevice),
+	return FIRST_ERROR(cudart_locate(&from, symbol, size, offset, kind, cudaMemcpyHostToDevice),
 			   cudaMemcpyAsync(to, from, size, kind, stream));
 }

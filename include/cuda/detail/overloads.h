@@ -5,6 +5,39 @@
 
 /* clang-format off */
 
+static inline cudaError_t cudaMallocAsync(void **p, size_t size, cudaMemPool_t pool,
+					  cudaStream_t stream)
+{
+	return cudaMallocFromPoolAsync(p, size, pool, stream);
+}
+
+/* Two older forms, which report in other ways. */
+static inline cudaError_t cudaGraphInstantiate(cudaGraphExec_t *exec, cudaGraph_t graph,
+					       cudaGraphNode_t *, char *, size_t)
+{
+	return cudaGraphInstantiate(exec, graph, 0);
+}
+
+static inline cudaError_t cudaGraphExecUpdate(cudaGraphExec_t exec, cudaGraph_t graph,
+					      cudaGraphNode_t *node, cudaGraphExecUpdateResult *result)
+{
+	cudaGraphExecUpdateResultInfo info;
+	cudaError_t error = cudaGraphExecUpdate(exec, graph, &info);
+
+	if (node)
+		*node = info.errorNode;
+	if (result)
+		*result = info.result;
+	return error;
+}
+
+template <class T>
+static inline cudaError_t cudaUserObjectCreate(cudaUserObject_t *object, T *wrapped,
+					       unsigned references, unsigned flags)
+{
+	return cudaUserObjectCreate(object, wrapped, [](void *p) { delete (T *)p; }, references, flags);
+}
+
 #define __MG_FORWARD(name, parameters, ...) \
 	template <class T> static inline cudaError_t name parameters { return ::name(__VA_ARGS__); }
 
@@ -14,6 +47,8 @@ __MG_FORWARD(cudaMallocPitch, (T **p, size_t *pitch, size_t width, size_t height
 __MG_FORWARD(cudaMallocManaged, (T **p, size_t size, unsigned flags = cudaMemAttachGlobal),
 	     (void **)p, size, flags)
 __MG_FORWARD(cudaMallocAsync, (T **p, size_t size, cudaStream_t stream), (void **)p, size, stream)
+__MG_FORWARD(cudaMallocAsync, (T **p, size_t size, cudaMemPool_t pool, cudaStream_t stream),
+	     (void **)p, size, pool, stream)
 __MG_FORWARD(cudaMallocFromPoolAsync, (T **p, size_t size, cudaMemPool_t pool, cudaStream_t stream),
 	     (void **)p, size, pool, stream)
 __MG_FORWARD(cudaHostAlloc, (T **p, size_t size, unsigned flags), (void **)p, size, flags)
@@ -56,6 +91,22 @@ __MG_FORWARD(cudaMemcpyFromSymbolAsync, (void *to, const T &symbol, size_t size,
 					 cudaMemcpyKind kind = cudaMemcpyDeviceToHost,
 					 cudaStream_t stream = 0),
 	     to, __MG_SYMBOL, size, offset, kind, stream)
+#define __MG_UNWRAP(...) __VA_ARGS__
+#define __MG_SYMBOL_NODE(name, parameters, ...)                                                      \
+	__MG_FORWARD(name##ToSymbol, (__MG_UNWRAP parameters, const T &symbol, const void *from,     \
+				      size_t size, size_t offset, cudaMemcpyKind kind),              \
+		     __VA_ARGS__, __MG_SYMBOL, from, size, offset, kind)                             \
+	__MG_FORWARD(name##FromSymbol, (__MG_UNWRAP parameters, void *to, const T &symbol,           \
+					size_t size, size_t offset, cudaMemcpyKind kind),            \
+		     __VA_ARGS__, to, __MG_SYMBOL, size, offset, kind)
+__MG_SYMBOL_NODE(cudaGraphAddMemcpyNode, (cudaGraphNode_t *node, cudaGraph_t graph,
+					  const cudaGraphNode_t *after, size_t count),
+		 node, graph, after, count)
+__MG_SYMBOL_NODE(cudaGraphMemcpyNodeSetParams, (cudaGraphNode_t node), node)
+__MG_SYMBOL_NODE(cudaGraphExecMemcpyNodeSetParams, (cudaGraphExec_t exec, cudaGraphNode_t node),
+		 exec, node)
+#undef __MG_SYMBOL_NODE
+#undef __MG_UNWRAP
 #undef __MG_SYMBOL
 
 __MG_FORWARD(cudaLaunchKernel, (T *kernel, dim3 grid, dim3 block, void **args, size_t shared = 0,
@@ -77,6 +128,12 @@ __MG_FORWARD(cudaOccupancyMaxActiveBlocksPerMultiprocessor,
 __MG_FORWARD(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags,
 	     (int *blocks, T kernel, int threads, size_t shared, unsigned flags),
 	     blocks, (const void *)kernel, threads, shared, flags)
+__MG_FORWARD(cudaOccupancyAvailableDynamicSMemPerBlock,
+	     (size_t *shared, T *kernel, int blocks, int threads),
+	     shared, (const void *)kernel, blocks, threads)
+__MG_FORWARD(cudaFuncSetSharedMemConfig, (T *kernel, cudaSharedMemConfig banks),
+	     (const void *)kernel, banks)
+__MG_FORWARD(cudaFuncGetName, (const char **name, T *kernel), name, (const void *)kernel)
 #undef __MG_FORWARD
 
 /* clang-format on */

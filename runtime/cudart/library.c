@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: MIT
+/* Code that a program loads while it runs, and the way from here to the driver API. */
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "load.h"
+#include "runtime/front/fatbin.h"
+#include "util/tree.h"
+
+#define MAX_FILE_SIZE (1l << 30)
+
+static cudaError_t load(cudaLibrary_t *library, const void *code, size_t size)
+{
+	char *text = NULL;
+	int device;
+	cudaError_t ret = FIRST_ERROR(cudart_require(library), cudart_current_device(&device),
+				      cudart_extract(code, size, device, &text));
+
+	if (!ret)
+		*library = (cudaLibrary_t)cudart_add_library(text);
+	return ret;
+}
+
+/* The options tune NVIDIA's compiler, and mean nothing here. */
+cudaError_t cudaLibraryLoadData(cudaLibrary_t *library, const void *code,
+				enum cudaJitOption *jit_options, void **jit_values,
+				unsigned int nr_jit_options, enum cudaLibraryOption *options,
+				void **values, unsigned int nr_options)
+{
+	const struct fatbin_wrapper *wrapper = code;
+
+	if (!code)
+		return cudart_fail(cudaErrorInvalidValue);
+	if (!strncmp(code, (const char *)&(uint32_t){ FATBIN_WRAPPER_MAGIC }, sizeof(uint32_t)))
+		code = wrapper->code;
+	return load(library, code, front_elf_object(code).readable);
+}
+
+cudaError_t cudaLibraryLoadFromFile(cudaLibrary_t *library, const char *path,
+				    enum cudaJitOption *jit_options, void **jit_values,
+				    unsigned int nr_jit_options, enum cudaLibraryOption *options,
+				    void **values, unsigned int nr_options)
+{
+	FILE *file = path ? fopen(path, "re") : NULL;
+	cudaError_t ret;
+	char *code;
+	long size;
+
+	if (!file)
+		return cudart_fail(path ? cudaErrorFileNotFound : cudaErrorInvalidValue);
+	size = fseek(file, 0, SEEK_END) ? -1 : ftell(file);
+	code = size > 0 && size <= MAX_FILE_SIZE ? calloc(1, size + 1) : NULL;
+	if (code && !fseek(file, 0, SEEK_SET) && fread(code, size, 1, file) == 1)
+		ret = load(library, code, size + 1);
+	else
+		ret = cudart_fail(cudaErrorInvalidKernelImage);
+	free(code);
+	fclose(file);
+	return ret;
+}
+
+cudaError_t cudaLibraryUnload(cudaLibrary_t library)
+{
+	return cudart_remove_library((struct image *)library);
+}
+
+cudaError_t cudaLibraryGetKernel(cudaKernel_t *kernel, cudaLibrary_t library, const char *name)
+{
+	struct mg_module *module;
+	struct mg_kernel *found;
+
+	return FIRST_ERROR(cudart_library_module((struct image *)library, &module),
+			   cudart_require(kernel),
+			   cudart_core(mg_module_get_kernel(module, name, &found)),
+			   cudart_library_kernel((struct image *)library, name, kernel));
+}
+
+cudaError_t cudaLibraryGetGlobal(void **pointer, size_t *size, cudaLibrary_t library,
+				 const char *name)
+{
+	struct mg_module *module;
+
+	return FIRST_ERROR(cudart_require(pointer || size),
+			   cudart_library_module((struct image *)library, &module),
+			   cudart_core(mg_module_get_symbol(module, name, pointer, size)));
+}
+
+cudaError_t cudaLibraryGetManaged(void **pointer, size_t *size, cudaLibrary_t library,
+				  const char *name)
+{
+	return cudaLibraryGetGlobal(pointer, size, library, name);
+}
+
+cudaError_t cudaLibraryGetKernelCount(unsigned int *count, cudaLibrary_t library)
+{
+	struct mg_module *module;
+
+	return FIRST_ERROR(cudart_require(count),
+			   cudart_library_module((struct image *)library, &module),
+			   cudart_core(mg_module_count_kernels(module, count)));
+}
+
+cudaError_t cudaLibraryEnumerateKernels(cudaKernel_t *kernels, unsigned int count,
+					cudaLibrary_t library)
+{
+	struct mg_module *module;
+	unsigned int all = 0;
+	cudaError_t ret = FIRST_ERROR(cudart_require(kernels),
+				      cudart_library_module((struct image *)library, &module),
+				      cudart_core(mg_module_count_kernels(module, &all)));
+
+	for (unsigned int i = 0; !ret && i < min(count, all); i++)
+		ret = cudart_library_kernel((struct image *)library,
+					    mg_module_kernel_name(module, i), &kernels[i]);
+	return ret;
+}
+
+typedef int get_address_fn(const char *name, void **address, int version, uint64_t flags,
+			   int *status);
+
+/* Ours lies beside this library, whatever the program's search path would find. */
+static get_address_fn *open_driver(void)
+{
+	char path[PATH_MAX];
+	Dl_info self;
+	void *driver;
+
+	if (!dladdr((void *)open_driver, &self) ||
+	    mg_tree_path(path, self.dli_fname, 1, "libcuda.so.1"))
+		return NULL;
+	driver = dlopen(path, RTLD_NOW | RTLD_NODELETE);
+	return driver ? (get_address_fn *)dlsym(driver, "cuGetProcAddress_v2") : NULL;
+}
+
+cudaError_t cudaGetDriverEntryPointByVersion(const char *name, void **address, unsigned int version,
+					     unsigned long long flags,
+					     enum cudaDriverEntryPointQueryResult *status)
+{
+	get_address_fn *get_address = open_driver();
+	int result = cudaDriverEntryPointSymbolNotFound, (*init)(unsigned int flags) = NULL;
+
+	if (!name || !address || version > CUDART_VERSION ||
+	    flags > cudaEnablePerThreadDefaultStream)
+		return cudart_fail(cudaErrorInvalidValue);
+	if (!get_address)
+		return cudart_fail(cudaErrorInsufficientDriver);
+	if (!get_address("cuInit", (void **)&init, CUDART_VERSION, 0, &result) && init)
+		init(0);
+	*address = NULL;
+	get_address(name, address, (int)version, flags, &result);
+	if (status)
+		*status = result;
+	return cudaSuccess;
+}
+
+cudaError_t cudaGetDriverEntryPoint(const char *name, void **address, unsigned long long flags,
+				    enum cudaDriverEntryPointQueryResult *status)
+{
+	return cudaGetDriverEntryPointByVersion(name, address, CUDART_VERSION, flags, status);
+}
