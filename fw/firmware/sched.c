@@ -16,7 +16,7 @@
 /* Each step of priority earns a launch 16 times the share. None starves: one may wait for another. */
 #define URGENCY_SHIFT 4
 #define SLICE_FUEL 200000
-#define MAX_BATCH 1024u
+#define MIN_BATCHES_PER_WORKER 32
 #define MAX_SPARE_BLOCKS 4
 #define NO_SM UINT32_MAX
 
@@ -83,6 +83,15 @@ static bool is_valid(const struct mg_cmd *cmd, const struct mg_kernel *kernel)
 	       (!launch->flags || (launch->flags == MG_CMD_COOPERATIVE && launch->scratch));
 }
 
+/* Every SM gets a batch, workers finish together, and each can hold one at the same time. */
+static uint64_t choose_batch(const struct mg_launch *launch)
+{
+	uint64_t nr_batches =
+		max((uint64_t)fw.model->sms, (uint64_t)MIN_BATCHES_PER_WORKER * fw.nr_workers);
+
+	return max(min(launch->total / nr_batches, launch->capacity / (fw.nr_workers + 1)), 1ul);
+}
+
 static void plan(struct mg_launch *launch, struct mg_kernel *kernel, const struct mg_cmd *cmd)
 {
 	const struct mg_cmd_launch *args = &cmd->launch;
@@ -115,8 +124,7 @@ static void plan(struct mg_launch *launch, struct mg_kernel *kernel, const struc
 	launch->finished = 0;
 	launch->capacity =
 		(uint64_t)mg_blocks_that_fit(&empty_sm, &launch->footprint) * fw.model->sms;
-	/* Small enough that every SM gets some. */
-	launch->batch = min(max(launch->total / (2 * fw.model->sms), 1ul), (uint64_t)MAX_BATCH);
+	launch->batch = choose_batch(launch);
 	if (launch->sm.grid_barrier)
 		launch->batch = 1;
 	launch->spins = 0;

@@ -205,7 +205,8 @@ static void note_stream(const struct access *access, const ir *rows)
 	if (gen.is_masked || is_short(access->request.space) || !access->address.shape.stride)
 		return;
 	gen.nr_streams++;
-	if (!gen.node->in_loop)
+	if (!gen.node->in_loop && graph.program->block[0] < nr_places() &&
+	    access->address.shape.stride * graph.program->block[0] >= CACHE_LINE / 2)
 		prefetch_rows(access, rows);
 }
 

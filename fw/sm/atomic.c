@@ -189,15 +189,46 @@ static uint32_t count_in_shared(struct mg_context *ctx, uint32_t lanes)
 	return lanes;
 }
 
+/* Other cores may hold the lines, and each locked update would wait for its own. */
+static void fetch_lines(struct direct_range range, const uint64_t *addresses, uint32_t lanes)
+{
+	for_each_bit(lane, lanes)
+		__asm__ volatile("prefetchw (%0)" ::"r"((uintptr_t)range.host +
+							(addresses[lane] - range.start)));
+}
+
+/* Little overlaps a locked update, so this does little else. Returns the lanes that it leaves. */
+static uint32_t count_in_global(struct mg_context *ctx, struct direct_range range,
+				const uint64_t *addresses, uint32_t lanes)
+{
+	uint32_t *counters[MG_LANES], *values = ctx->data[0].u32, done = 0, added = 0;
+	uint64_t previous = 0;
+
+	for_each_bit(lane, lanes) {
+		/* Lanes that share a counter are better off changing it once. */
+		if (!in_direct_range(range, addresses[lane]) || addresses[lane] == previous)
+			break;
+		previous = addresses[lane];
+		counters[lane] = (uint32_t *)(range.host + (previous - range.start));
+		added |= values[lane];
+		done |= BIT(lane);
+	}
+	if (done != lanes && __builtin_popcount(done) < 2)
+		return lanes;
+	for_each_bit(lane, done)
+		ctx->data[MG_RESULT_PLANE].u32[lane] =
+			__atomic_fetch_add(counters[lane], values[lane], __ATOMIC_SEQ_CST);
+	ctx->block->changes += !!added;
+	return lanes & ~done;
+}
+
+/* @known is the same as @access, but may be a constant. */
 static always_inline void update_lanes(struct mg_context *ctx, union mg_access access,
-				       const uint64_t *addresses, uint32_t lanes)
+				       union mg_access known, const uint64_t *addresses,
+				       uint32_t lanes)
 {
 	struct direct_range range = direct_range(ctx, access);
 
-	/* Other cores may hold the lines, and each locked update would wait for its own. */
-	for_each_bit(lane, access.space == MG_SPACE_SHARED ? 0 : lanes)
-		__asm__ volatile("prefetchw (%0)" ::"r"((uintptr_t)range.host +
-							(addresses[lane] - range.start)));
 	while (lanes) {
 		uint64_t address = addresses[__builtin_ctz(lanes)];
 		uint32_t run = 0;
@@ -205,41 +236,45 @@ static always_inline void update_lanes(struct mg_context *ctx, union mg_access a
 		for (; lanes && addresses[__builtin_ctz(lanes)] == address; lanes &= lanes - 1)
 			run |= lanes & -lanes;
 		if (likely(in_direct_range(range, address)))
-			update(ctx, access, range.host + (address - range.start), run);
+			update(ctx, known, range.host + (address - range.start), run);
 		else
 			update_checked(ctx, access, address, run);
 	}
 }
 
-/* Sums get loops of their own, in which the compiler knows the type. */
-static always_inline void add_lanes(struct mg_context *ctx, union mg_access access,
-				    const uint64_t *addresses, uint32_t lanes, unsigned int size,
-				    enum mg_number number)
-{
-	access.combiner = MG_COMBINE_add;
-	access.size = size;
-	access.number = number;
-	update_lanes(ctx, access, addresses, lanes);
-}
+/* The commonest sums get loops of their own. */
+#define SUM_OF(kind, where)                             \
+	((union mg_access){ .size = 4,                  \
+			    .count = 1,                 \
+			    .combiner = MG_COMBINE_add, \
+			    .number = (kind),           \
+			    .space = (where) })
 
 HELPER(atomic)
 {
 	union mg_access access = { .bits = request };
-	bool adds_words = access.size == 4 && access.combiner == MG_COMBINE_add;
+	bool is_shared = access.space == MG_SPACE_SHARED;
+	bool adds_words =
+		access.count == 1 && access.size == 4 && access.combiner == MG_COMBINE_add;
 	const uint64_t *addresses;
 	uint64_t room[MG_LANES];
 
-	if (adds_words && access.number <= MG_SIGNED && access.space == MG_SPACE_SHARED &&
+	if (adds_words && access.number <= MG_SIGNED && is_shared &&
 	    access.layout == MG_LAYOUT_NARROW)
 		lanes = count_in_shared(ctx, lanes);
 	if (!lanes)
 		return 0;
 	addresses = mg_lane_addresses(ctx, access, detail, room);
-	if (adds_words && access.number <= MG_SIGNED)
-		add_lanes(ctx, access, addresses, lanes, 4, MG_UNSIGNED);
+	if (!is_shared)
+		fetch_lines(direct_range(ctx, access), addresses, lanes);
+	if (adds_words && access.number <= MG_SIGNED && !is_shared)
+		update_lanes(ctx, access, SUM_OF(MG_UNSIGNED, MG_SPACE_GLOBAL), addresses,
+			     count_in_global(ctx, direct_range(ctx, access), addresses, lanes));
+	else if (adds_words && access.number == MG_FLOAT && !is_shared)
+		update_lanes(ctx, access, SUM_OF(MG_FLOAT, MG_SPACE_GLOBAL), addresses, lanes);
 	else if (adds_words && access.number == MG_FLOAT)
-		add_lanes(ctx, access, addresses, lanes, 4, MG_FLOAT);
+		update_lanes(ctx, access, SUM_OF(MG_FLOAT, MG_SPACE_SHARED), addresses, lanes);
 	else
-		update_lanes(ctx, access, addresses, lanes);
+		update_lanes(ctx, access, access, addresses, lanes);
 	return 0;
 }

@@ -118,7 +118,8 @@ enum mg_sm_result mg_sm_block_run(struct mg_sm_block *block, struct mg_sm_memory
 				  int64_t *fuel, struct mg_trap *trap);
 /*
  * The same, but while blocks end and fuel is left, it starts those from *@next up to @end in the
- * same place, and advances *@next. The result is that of the last one started.
+ * same place, and advances *@next. They must directly follow the block at hand. The result is that
+ * of the last one started.
  */
 enum mg_sm_result mg_sm_block_run_on(struct mg_sm_block *block, uint64_t *next, uint64_t end,
 				     struct mg_sm_memory *memory, int64_t *fuel,
