@@ -137,7 +137,7 @@ static ir signed_extreme(const struct insn *in, const ir *x, bool is_min)
 		return extreme(in, x, is_min);
 	size = extreme(in, (ir[]){ ir_call("fabs", x[0]), ir_call("fabs", x[1]) }, is_min);
 	return ir_select(
-		ir_fcmp(UNO, size, size), size,
+		ir_fcmp(UNO, size, size), ir_as_real(ir_like(ir_as_int(size), INT32_MAX)),
 		ir_call("copysign", size, ir_as_real(ir_xor(ir_as_int(x[0]), ir_as_int(x[1])))));
 }
 

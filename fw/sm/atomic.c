@@ -23,7 +23,9 @@ static always_inline uint64_t add_reals(enum mg_number number, uint64_t a, uint6
 	union real x = { .bits = a }, y = { .bits = b };
 
 	if (number == MG_FLOAT)
-		return (union real){ .f32 = x.f32 + y.f32 }.bits & UINT32_MAX;
+		return isnan(x.f32 + y.f32) ?
+			       INT32_MAX :
+			       (union real){ .f32 = x.f32 + y.f32 }.bits & UINT32_MAX;
 	if (number == MG_DOUBLE)
 		return (union real){ .f64 = x.f64 + y.f64 }.bits;
 	return add_small(number, a, b);

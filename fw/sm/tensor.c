@@ -91,7 +91,7 @@ static always_inline void to_rows(uint32_t lines[restrict 4][ROWS], const uint32
 
 static always_inline int32_t aligned(float significand, int32_t below)
 {
-	int32_t field = 127 + KEPT_BITS - (below < 64 ? below : 64);
+	int32_t field = 127 + KEPT_BITS - min(below, 64);
 
 	return significand * as_float(field << 23);
 }
@@ -101,14 +101,19 @@ static always_inline double power_of_two(int64_t exponent)
 	return (union real){ .bits = (uint64_t)(exponent + 1023) << 52 }.f64;
 }
 
-/* No result is minus zero. */
+static always_inline int64_t size_bits(double real)
+{
+	return (union real){ .f64 = real }.bits & INT64_MAX;
+}
+
+/* Steps back if the host rounded outwards, unless it overflows. No result is minus zero. */
 static always_inline uint32_t to_float(double sum)
 {
-	int64_t exponent = ((union real){ .f64 = sum }.bits >> 52 & 0x7ff) - 1023;
-	int64_t dropped = min(29 + max(-126 - exponent, 0l), 52l);
-	uint64_t bits = (union real){ .f64 = sum }.bits & -(1ull << dropped);
+	float nearest = sum;
+	uint32_t bits = float_bits(nearest) - ((size_bits(nearest) > size_bits(sum)) &
+					       (size_bits(sum) < size_bits(0x1p128)));
 
-	return float_bits((union real){ .bits = exponent < -149 ? 0 : bits }.f64);
+	return bits << 1 ? bits : 0;
 }
 
 static always_inline uint32_t to_half(double sum)
@@ -128,38 +133,62 @@ struct operands {
 	int depth;
 };
 
-static always_inline void add_column(uint32_t *restrict out, const struct operands *restrict x,
-				     int column, bool is_half)
+static always_inline const struct reals *factors_for(const struct operands *x, int column, int k)
 {
-	const struct reals *c = &x->c[column];
-	int32_t top[ROWS], low[ROWS], high[ROWS] = { 0 };
+	return &x->b[k / 4][column / 4];
+}
 
-	for (int i = 0; i < ROWS; i++)
-		top[i] = max(c->exponent[i], is_half ? -21 : -133);
-	for (int k = 0; k < x->depth; k++) {
-		int32_t b = x->b[k / 4][column / 4].exponent[column % 4 * 4 + k % 4];
-
-		for (int i = 0; i < ROWS; i++)
-			top[i] = max(top[i], x->a[k].exponent[i] + b);
-	}
-	for (int i = 0; i < ROWS; i++)
-		low[i] = aligned(c->significand[i], top[i] - c->exponent[i]);
-	/* Two sums, as one could overflow. */
-	for (int k = 0; k < x->depth; k += 2) {
-		const struct reals *b = &x->b[k / 4][column / 4], *a = &x->a[k];
-		int at = column % 4 * 4 + k % 4;
+/* With @depth a constant, the loop over rows is one of vectors that stay in registers. */
+static always_inline void add_up(double sums[restrict COLUMNS][ROWS],
+				 const struct operands *restrict x, int depth, int32_t lowest)
+{
+	for (int column = 0; column < COLUMNS; column++) {
+		const struct reals *c = &x->c[column];
+		const int group = column % 4 * 4;
 
 		for (int i = 0; i < ROWS; i++) {
-			low[i] += aligned(a[0].significand[i] * b->significand[at],
-					  top[i] - a[0].exponent[i] - b->exponent[at]);
-			high[i] += aligned(a[1].significand[i] * b->significand[at + 1],
-					   top[i] - a[1].exponent[i] - b->exponent[at + 1]);
+			int32_t exponents[MAX_DEPTH], top = max(c->exponent[i], lowest);
+			int32_t halves[2] = { 0 }; /* one sum could overflow */
+
+#pragma GCC unroll 16
+			for (int k = 0; k < depth; k++) {
+				exponents[k] = x->a[k].exponent[i] +
+					       factors_for(x, column, k)->exponent[group + k % 4];
+				top = max(top, exponents[k]);
+			}
+			halves[0] = aligned(c->significand[i], top - c->exponent[i]);
+#pragma GCC unroll 16
+			for (int k = 0; k < depth; k++)
+				halves[k % 2] +=
+					aligned(x->a[k].significand[i] *
+							factors_for(x, column, k)
+								->significand[group + k % 4],
+						top - exponents[k]);
+			sums[column][i] =
+				((double)halves[0] + halves[1]) * power_of_two(top - KEPT_BITS);
 		}
 	}
-	for (int i = 0; i < ROWS; i++) {
-		double sum = ((double)low[i] + high[i]) * power_of_two(top[i] - KEPT_BITS);
+}
 
-		out[i] = is_half ? to_half(sum) : to_float(sum);
+static always_inline void sum_and_round(uint32_t out[restrict COLUMNS][ROWS],
+					const struct operands *restrict x, bool is_half)
+{
+	const int32_t lowest = is_half ? -21 : -133; /* exponent that terms are aligned to */
+	double sums[COLUMNS][ROWS];
+
+	if (x->depth == 16)
+		add_up(sums, x, 16, lowest);
+	else if (x->depth == 8)
+		add_up(sums, x, 8, lowest);
+	else
+		add_up(sums, x, 4, lowest);
+	for (int column = 0; column < COLUMNS; column++) {
+		if (is_half)
+			for (int i = 0; i < ROWS; i++)
+				out[column][i] = to_half(sums[column][i]);
+		else
+			for (int i = 0; i < ROWS; i++)
+				out[column][i] = to_float(sums[column][i]);
 	}
 }
 
@@ -171,7 +200,8 @@ static void mend_specials(uint32_t out[COLUMNS][ROWS], const struct operands *x,
 
 			for (int k = 0; k < x->depth; k++)
 				sum += x->a[k].significand[row] *
-				       x->b[k / 4][column / 4].significand[column % 4 * 4 + k % 4];
+				       factors_for(x, column, k)
+					       ->significand[column % 4 * 4 + k % 4];
 			if (isnan(sum))
 				out[column][row] = is_half ? INT16_MAX : INT32_MAX;
 			else if (isinf(sum))
@@ -210,12 +240,7 @@ static always_inline void multiply_reals(registers *words, union mg_product prod
 				unpack(&x.c[2 * i + odd], lines[i],
 				       formats[is_half ? MG_HALF : MG_FLOAT], is_half && odd);
 	}
-	for (int column = 0; column < COLUMNS; column++) {
-		if (is_half)
-			add_column(out[column], &x, column, true);
-		else
-			add_column(out[column], &x, column, false);
-	}
+	sum_and_round(out, &x, is_half);
 	if (unlikely(has_specials))
 		mend_specials(out, &x, is_half);
 	for (int i = 0; is_half && i < COLUMNS; i += 2)
@@ -320,12 +345,16 @@ static void multiply_quads(registers *words, union mg_product product)
 			int row = lane / 16 * 4 +
 				  (product.d_is_half ? lane % 4 : (lane & 1) | (i & 2));
 			int column = product.d_is_half ? i : (i & 5) | (lane & 2);
-			float sum = -0.0f;
+			float terms[4], sum;
 
 			for (int k = 0; k < 4; k++)
-				sum += quad_factor(a, lane, row, k, product.a_by_column) *
-				       quad_factor(b, lane, column, k, product.b_by_row);
-			sum += quad_addend(words + 4, lane, row, column, product.c_is_half);
+				terms[k] = quad_factor(a, lane, row, k, product.a_by_column) *
+					   quad_factor(b, lane, column, k, product.b_by_row);
+			sum = quad_addend(words + 4, lane, row, column, product.c_is_half);
+			if (product.d_is_half)
+				sum = sum + (terms[2] + terms[3]) + (terms[0] + terms[1]);
+			else
+				sum += 0.0f + terms[0] + terms[1] + terms[2] + terms[3];
 			out[i >> product.d_is_half][lane] |= mg_convert(narrow, float_bits(sum))
 							     << (i & product.d_is_half) * 16;
 		}

@@ -80,3 +80,9 @@ TEST(nvcc_cublas)
 	nvcc("", "-cudart shared " SOURCES "blas.c -lcublas");
 	check_refusal("NVIDIA's cuBLAS is not supported", "only on NVIDIA's own driver");
 }
+
+TEST(nvcc_device_features)
+{
+	test_need_program("nvcc");
+	CHECK_STR(SH("mockgpu run -- " PROGRAMS "features-nvcc"), "");
+}
