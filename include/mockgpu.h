@@ -324,6 +324,7 @@ enum mg_error mg_pool_get_attribute(struct mg_pool *pool, enum mg_pool_attribute
 				    void *value);
 enum mg_error mg_pool_set_attribute(struct mg_pool *pool, enum mg_pool_attribute attribute,
 				    const void *value);
+enum mg_error mg_pool_get_device(struct mg_pool *pool, int *device);
 enum mg_error mg_pool_trim(struct mg_pool *pool, size_t keep);
 enum mg_error mg_pool_get_access(struct mg_pool *pool, int device, int *allowed);
 enum mg_error mg_pool_set_access(struct mg_pool *pool, int device, int allowed);
@@ -342,6 +343,11 @@ enum mg_error mg_ipc_export_memory(struct mg_ipc_handle *handle, void *pointer);
 /* Gives the start of the allocation, and lets the current device use it. */
 enum mg_error mg_ipc_open_memory(void **pointer, const struct mg_ipc_handle *handle);
 enum mg_error mg_ipc_close_memory(void *pointer);
+/* The same for a pool, which travels as a descriptor, and its memory, which mg_free() closes. */
+enum mg_error mg_ipc_export_pool(int *fd, struct mg_pool *pool);
+enum mg_error mg_ipc_open_pool(struct mg_pool **pool, int fd);
+enum mg_error mg_ipc_export_pooled(struct mg_ipc_handle *handle, void *pointer);
+enum mg_error mg_ipc_open_pooled(void **pointer, const struct mg_ipc_handle *handle);
 enum mg_error mg_ipc_export_event(struct mg_ipc_handle *handle, struct mg_event *event);
 enum mg_error mg_ipc_open_event(struct mg_event **event, const struct mg_ipc_handle *handle);
 

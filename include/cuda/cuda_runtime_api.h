@@ -163,6 +163,15 @@ cudaError_t cudaMemRangeGetAttributes(void **values, size_t *value_sizes,
 
 /* Sharing between processes */
 
+cudaError_t cudaMemPoolExportToShareableHandle(void *fd, cudaMemPool_t pool,
+					       enum cudaMemAllocationHandleType type,
+					       unsigned int flags);
+cudaError_t cudaMemPoolImportFromShareableHandle(cudaMemPool_t *pool, void *fd,
+						 enum cudaMemAllocationHandleType type,
+						 unsigned int flags);
+cudaError_t cudaMemPoolExportPointer(struct cudaMemPoolPtrExportData *handle, void *pointer);
+cudaError_t cudaMemPoolImportPointer(void **pointer, cudaMemPool_t pool,
+				     struct cudaMemPoolPtrExportData *handle);
 cudaError_t cudaIpcGetMemHandle(cudaIpcMemHandle_t *handle, void *pointer);
 cudaError_t cudaIpcOpenMemHandle(void **pointer, cudaIpcMemHandle_t handle, unsigned int flags);
 cudaError_t cudaIpcCloseMemHandle(void *pointer);

@@ -4,11 +4,15 @@
  * driver keeps its pages until the last process lets go of them.
  */
 #include <sched.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "runtime.h"
 
 #define MEMORY_FORMAT 0x314d474du /* "MGM1" */
 #define EVENT_FORMAT 0x3145474du /* "MGE1" */
+#define POOL_FORMAT 0x3150474du /* "MGP1" */
+#define POOLED_FORMAT 0x3141474du /* "MGA1" */
 #define POLL_NS (100 * NSEC_PER_USEC)
 
 struct ticket {
@@ -54,9 +58,9 @@ static enum mg_error read_ticket(struct ticket *ticket, const struct mg_ipc_hand
 	return ticket->exporter == mg_runtime.token ? MG_ERROR_WRONG_CONTEXT : MG_SUCCESS;
 }
 
-enum mg_error mg_ipc_export_memory(struct mg_ipc_handle *handle, void *pointer)
+static enum mg_error export_memory(struct mg_ipc_handle *handle, void *pointer, uint32_t format)
 {
-	struct ticket ticket = { .format = MEMORY_FORMAT };
+	struct ticket ticket = { .format = format };
 	enum mg_error error = handle ? mg_enter() : MG_ERROR_INVALID_VALUE;
 	const struct mg_context *owner;
 	struct mg_pointer_info info;
@@ -64,13 +68,24 @@ enum mg_error mg_ipc_export_memory(struct mg_ipc_handle *handle, void *pointer)
 	if (error)
 		return error;
 	mg_memory_find(pointer, &info);
-	if (info.kind != MG_MEMORY_DEVICE || mg_memory_keeper(pointer))
-		return mg_refuse(MG_ERROR_INVALID_VALUE, "%p is not from mg_malloc()", pointer);
+	if (info.kind != MG_MEMORY_DEVICE ||
+	    !mg_memory_keeper(pointer) != (format == MEMORY_FORMAT))
+		return mg_refuse(MG_ERROR_INVALID_VALUE, "%p is not such device memory", pointer);
 	owner = &mg_runtime.contexts[info.device];
 	ticket.size = info.size;
 	memcpy(ticket.uuid, owner->gpu.uuid, sizeof(ticket.uuid));
 	return export(handle, owner->file, ticket,
 		      (struct mg_export){ .address = (uintptr_t)info.base });
+}
+
+enum mg_error mg_ipc_export_memory(struct mg_ipc_handle *handle, void *pointer)
+{
+	return export_memory(handle, pointer, MEMORY_FORMAT);
+}
+
+enum mg_error mg_ipc_export_pooled(struct mg_ipc_handle *handle, void *pointer)
+{
+	return export_memory(handle, pointer, POOLED_FORMAT);
 }
 
 static enum mg_error find_owner(const struct ticket *ticket, struct mg_context **owner)
@@ -81,6 +96,8 @@ static enum mg_error find_owner(const struct ticket *ticket, struct mg_context *
 	return mg_refuse(MG_ERROR_INVALID_DEVICE,
 			 "the memory is on a GPU that is not visible here");
 }
+
+static enum mg_error release(struct mg_keeper *keeper, const struct mg_point *after);
 
 static enum mg_error import_locked(struct import *import)
 {
@@ -118,6 +135,7 @@ static enum mg_error open_locked(const struct ticket *ticket, struct mg_context 
 		if (!import)
 			return MG_ERROR_OUT_OF_MEMORY;
 		*import = (struct import){ .ticket = *ticket, .owner = owner };
+		import->keeper.release = ticket->format == POOLED_FORMAT ? release : NULL;
 		error = import_locked(import);
 		if (error) {
 			free(import);
@@ -130,14 +148,15 @@ static enum mg_error open_locked(const struct ticket *ticket, struct mg_context 
 	return MG_SUCCESS;
 }
 
-enum mg_error mg_ipc_open_memory(void **pointer, const struct mg_ipc_handle *handle)
+static enum mg_error open_memory(void **pointer, const struct mg_ipc_handle *handle,
+				 uint32_t format)
 {
 	struct mg_context *context, *owner;
 	struct ticket ticket;
 	enum mg_error error =
 		pointer && handle ? mg_context_current(&context) : MG_ERROR_INVALID_VALUE;
 
-	error = error ?: read_ticket(&ticket, handle, MEMORY_FORMAT);
+	error = error ?: read_ticket(&ticket, handle, format);
 	error = error ?: find_owner(&ticket, &owner);
 	error = error ?: mg_context_lend(owner->device, context->device);
 	if (error)
@@ -148,12 +167,38 @@ enum mg_error mg_ipc_open_memory(void **pointer, const struct mg_ipc_handle *han
 	return error;
 }
 
+enum mg_error mg_ipc_open_memory(void **pointer, const struct mg_ipc_handle *handle)
+{
+	return open_memory(pointer, handle, MEMORY_FORMAT);
+}
+
+enum mg_error mg_ipc_open_pooled(void **pointer, const struct mg_ipc_handle *handle)
+{
+	return open_memory(pointer, handle, POOLED_FORMAT);
+}
+
 static void close_locked(struct import *import)
 {
 	mg_memory_free(import->buffer + import->ticket.offset);
 	mg_pages_put(import->owner, import->buffer, 0);
 	list_del(&import->node);
 	free(import);
+}
+
+static void close_when_due(void *data, enum mg_error status)
+{
+	struct import *import = data;
+
+	pthread_mutex_lock(&imports.lock);
+	if (!--import->opens)
+		close_locked(import);
+	pthread_mutex_unlock(&imports.lock);
+}
+
+static enum mg_error release(struct mg_keeper *keeper, const struct mg_point *after)
+{
+	mg_call_after(after, close_when_due, container_of(keeper, struct import, keeper));
+	return MG_SUCCESS;
 }
 
 enum mg_error mg_ipc_close_memory(void *pointer)
@@ -182,6 +227,38 @@ void mg_imports_forget(struct mg_context *context)
 		if (each->owner == context)
 			close_locked(each);
 	pthread_mutex_unlock(&imports.lock);
+}
+
+/* Each allocation is exported by itself, so the file has only to name the GPU. */
+enum mg_error mg_ipc_export_pool(int *fd, struct mg_pool *pool)
+{
+	struct ticket ticket = { .format = POOL_FORMAT };
+	int device = MG_ON_HOST;
+	enum mg_error error = mg_pool_get_device(pool, &device);
+
+	if (error || !fd || device == MG_ON_HOST)
+		return error ?: MG_ERROR_INVALID_VALUE;
+	memcpy(ticket.uuid, mg_runtime.contexts[device].gpu.uuid, sizeof(ticket.uuid));
+	*fd = memfd_create("mockgpu-pool", MFD_CLOEXEC);
+	if (*fd >= 0 && write(*fd, &ticket, sizeof(ticket)) == sizeof(ticket))
+		return MG_SUCCESS;
+	error = mg_refuse(MG_ERROR_OPERATING_SYSTEM, "cannot make a file for the pool: %m");
+	if (*fd >= 0)
+		close(*fd);
+	return error;
+}
+
+enum mg_error mg_ipc_open_pool(struct mg_pool **pool, int fd)
+{
+	enum mg_error error = mg_enter();
+	struct mg_context *owner;
+	struct ticket ticket;
+
+	if (error)
+		return error;
+	if (pread(fd, &ticket, sizeof(ticket), 0) != sizeof(ticket) || ticket.format != POOL_FORMAT)
+		return mg_refuse(MG_ERROR_INVALID_VALUE, "descriptor %d is not a pool's", fd);
+	return find_owner(&ticket, &owner) ?: mg_pool_create(pool, owner->device, 0);
 }
 
 /* An interprocess event. Records are numbered, and the device posts each on a fence of its own. */

@@ -413,6 +413,15 @@ enum mg_error mg_pool_set_attribute(struct mg_pool *pool, enum mg_pool_attribute
 	return error;
 }
 
+enum mg_error mg_pool_get_device(struct mg_pool *pool, int *device)
+{
+	enum mg_error error = device ? check_pool(pool) : MG_ERROR_INVALID_VALUE;
+
+	if (!error)
+		*device = pool->device;
+	return error;
+}
+
 enum mg_error mg_pool_trim(struct mg_pool *pool, size_t keep)
 {
 	enum mg_error error = check_pool(pool);

@@ -8,6 +8,7 @@
  * treat it as pageable, and kernels cannot use it.
  */
 #include "runtime.h"
+#include "util/notice.h"
 
 #define FLAGS (MG_HOST_PORTABLE | MG_HOST_MAPPED | MG_HOST_READ_ONLY)
 
@@ -169,33 +170,42 @@ static void watch_forks(void)
 	pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
-/* Windows on any of its pages become part of it, once the devices have finished with them. */
-static enum mg_error absorb_locked(struct window *window)
+static struct window pages_of(const struct registration *registration)
 {
-	struct window *other;
+	size_t before = (uintptr_t)registration->info.base % MG_HOST_PAGE;
 
-	while ((other = find_window_locked(window->start, window->size))) {
-		uint8_t *end = max(window->start + window->size, other->start + other->size);
-		enum mg_error error = mg_wait_for_all();
-
-		if (error)
-			return error;
-		window->start = min(window->start, other->start);
-		window->size = end - window->start;
-		close_window_locked(other);
-	}
-	return MG_SUCCESS;
+	return (struct window){ .start = (uint8_t *)registration->info.base - before,
+				.size = ALIGN(before + registration->info.size, MG_HOST_PAGE) };
 }
 
+/* Returns whether any registration on its pages reached beyond them. */
+static bool widen_locked(struct window *window)
+{
+	const struct registration *each;
+	size_t before = window->size;
+
+	list_for_each_entry(each, &pinned.all, node) {
+		struct window other = pages_of(each);
+		uint8_t *end = max(window->start + window->size, other.start + other.size);
+
+		if (overlap(window->start, window->size, other.start, other.size)) {
+			window->start = min(window->start, other.start);
+			window->size = end - window->start;
+		}
+	}
+	return window->size != before;
+}
+
+/* Pages that cannot be replaced are left without one, and that is no error. */
 static enum mg_error open_window_locked(struct window wanted)
 {
-	enum mg_error error = absorb_locked(&wanted);
 	struct mg_survey survey;
 	struct window *window;
 
-	error = error ?: mg_remap_survey(wanted.start, wanted.size, &survey);
-	if (error || survey.shared_size)
-		return error;
+	while (widen_locked(&wanted))
+		;
+	if (mg_remap_survey(wanted.start, wanted.size, &survey) || survey.shared_size)
+		return MG_SUCCESS;
 	window = malloc(sizeof(*window));
 	if (!window || mg_pages_get(NULL, wanted.size, (void **)&wanted.buffer)) {
 		free(window);
@@ -205,11 +215,26 @@ static enum mg_error open_window_locked(struct window wanted)
 	window->is_writable = survey.is_writable;
 	list_add(&window->node, &pinned.windows);
 	if (mg_remap(window->start, window->size, window->buffer, window->is_writable))
-		error = tell_all(window, true);
-	else
-		error = mg_refuse(MG_ERROR_OPERATING_SYSTEM, "cannot remap %p", window->start);
-	if (error)
-		close_window_locked(window);
+		return tell_all(window, true);
+	close_window_locked(window);
+	return MG_SUCCESS;
+}
+
+/* Windows on any of these pages are made anew, once the devices have finished with them. */
+static enum mg_error cover_locked(struct window pages)
+{
+	struct window *other = find_window_locked(pages.start, pages.size);
+	const struct registration *each;
+	enum mg_error error;
+
+	if (!other)
+		return open_window_locked(pages);
+	error = mg_wait_for_all();
+	for (; !error && other; other = find_window_locked(pages.start, pages.size))
+		close_window_locked(other);
+	list_for_each_entry(each, &pinned.all, node)
+		if (!error && !find_window_locked(each->info.base, 1))
+			error = open_window_locked(pages_of(each));
 	return error;
 }
 
@@ -257,10 +282,14 @@ static enum mg_error register_locked(const struct mg_pointer_info *info, unsigne
 		return MG_ERROR_OUT_OF_MEMORY;
 	}
 	list_add(&registration->node, &pinned.all);
-	if (!window || start < window->start || start + size > window->start + window->size)
-		error = open_window_locked((struct window){ .start = start, .size = size });
+	if (!window || start < window->start || start + size > window->start + window->size ||
+	    survey.shared_size != size)
+		error = cover_locked(pages_of(registration));
 	if (error)
 		unregister_locked(registration);
+	else if (flags & MG_HOST_MAPPED && !find_window_locked(start, size))
+		mg_notice(
+			"registered memory that cannot be remapped, such as a shared mapping, serves copies but not kernels");
 	return error;
 }
 

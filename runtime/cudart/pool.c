@@ -126,3 +126,37 @@ cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream)
 {
 	return cudart_core(mg_free_async(pointer, CORE(stream)));
 }
+
+static cudaError_t check_sharing(enum cudaMemAllocationHandleType type, unsigned int flags)
+{
+	if (type == cudaMemHandleTypeFabric)
+		return cudart_unsupported("sharing a pool across a fabric");
+	return cudart_require(type == cudaMemHandleTypePosixFileDescriptor && !flags);
+}
+
+cudaError_t cudaMemPoolExportToShareableHandle(void *fd, cudaMemPool_t pool,
+					       enum cudaMemAllocationHandleType type,
+					       unsigned int flags)
+{
+	return check_sharing(type, flags) ?: cudart_core(mg_ipc_export_pool(fd, CORE(pool)));
+}
+
+cudaError_t cudaMemPoolImportFromShareableHandle(cudaMemPool_t *pool, void *fd,
+						 enum cudaMemAllocationHandleType type,
+						 unsigned int flags)
+{
+	return check_sharing(type, flags) ?:
+		       cudart_core(mg_ipc_open_pool(CORE(pool), (int)(intptr_t)fd));
+}
+
+cudaError_t cudaMemPoolExportPointer(struct cudaMemPoolPtrExportData *handle, void *pointer)
+{
+	return cudart_core(mg_ipc_export_pooled((struct mg_ipc_handle *)handle, pointer));
+}
+
+cudaError_t cudaMemPoolImportPointer(void **pointer, cudaMemPool_t pool,
+				     struct cudaMemPoolPtrExportData *handle)
+{
+	return cudart_require(pool) ?:
+		       cudart_core(mg_ipc_open_pooled(pointer, (struct mg_ipc_handle *)handle));
+}

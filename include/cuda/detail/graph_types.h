@@ -45,6 +45,10 @@ struct cudaMemPoolProps {
 	unsigned char reserved[54];
 };
 
+struct cudaMemPoolPtrExportData {
+	unsigned char reserved[64];
+};
+
 #define CUDA_IPC_HANDLE_SIZE 64
 #define cudaIpcMemLazyEnablePeerAccess 0x1
 

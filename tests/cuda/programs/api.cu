@@ -68,6 +68,9 @@ static void memory()
 	SHOW(cudaPointerGetAttributes(&at, pinned)); VALUE(at.type); VALUE(at.devicePointer == pinned);
 	SHOW(cudaPointerGetAttributes(&at, host)); VALUE(at.type); VALUE(at.device);
 	SHOW(cudaHostGetDevicePointer(&q, host, 0));
+	char *heap = (char *)aligned_alloc(4096, 8192);
+	SHOW(cudaHostRegister(heap, 8192, 0)); SHOW(cudaHostRegister(heap, 8192, 0));
+	SHOW(cudaHostUnregister(heap)); SHOW(cudaHostUnregister(heap));
 	SHOW(cudaMallocAsync(&q, 256, 0)); SHOW(cudaFreeAsync(q, 0));
 	int four[4], local = 0;
 	SHOW(cudaMemcpyFromSymbol(four, symbol, 8, 8)); VALUE(four[0]);
@@ -95,6 +98,8 @@ static void launches()
 	SHOW(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, empty, 32, 0)); VALUE(blocks);
 	SHOW(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, empty, 200, 0)); VALUE(blocks);
 	SHOW(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, empty, 128, 40000)); VALUE(blocks);
+	SHOW(cudaLaunchCooperativeKernel((void *)empty, 132, 1024, NULL, 0, 0));
+	SHOW(cudaLaunchCooperativeKernel((void *)empty, 265, 1024, NULL, 0, 0));
 	LAUNCH(formats<<<1, 1>>>());
 	SHOW(cudaDeviceSynchronize());
 }
@@ -103,7 +108,7 @@ static void streams()
 {
 	cudaStream_t s, t;
 	cudaEvent_t a, b, untimed;
-	int *flag, *p, low, high, got;
+	int *flag, *p, low, high, calls = 0, got;
 	float ms;
 	cudaMallocHost(&flag, 4); cudaMalloc(&p, 4); cudaMemset(p, 0, 4); cudaDeviceSynchronize();
 	SHOW(cudaDeviceGetStreamPriorityRange(&low, &high)); VALUE(low); VALUE(high);
@@ -119,12 +124,25 @@ static void streams()
 	add<<<1, 1, 0, s>>>(p, 1); cudaEventRecord(untimed, s);
 	SHOW(cudaStreamWaitEvent(t, untimed));
 	add<<<1, 1, 0, t>>>(p, 2);
-	SHOW(cudaStreamQuery(s)); SHOW(cudaStreamQuery(t)); SHOW(cudaEventQuery(b)); SHOW(cudaEventElapsedTime(&ms, a, b));
+	SHOW(cudaLaunchHostFunc(t, note, &calls));
+	SHOW(cudaStreamQuery(s)); SHOW(cudaStreamQuery(t)); SHOW(cudaEventQuery(b)); SHOW(cudaEventElapsedTime(&ms, a, b)); VALUE(calls);
 	cudaStreamQuery(s); printf("last after a query %s\n", cudaGetErrorName(cudaGetLastError()));
 	*(volatile int *)flag = 1;
-	SHOW(cudaStreamSynchronize(t));
+	SHOW(cudaStreamSynchronize(t)); VALUE(calls);
 	SHOW(cudaEventElapsedTime(&ms, a, b)); VALUE(ms > 0); SHOW(cudaEventElapsedTime(&ms, a, untimed));
 	cudaMemcpy(&got, p, 4, cudaMemcpyDeviceToHost); VALUE(got);
+
+	cudaGraph_t graph;
+	cudaGraphExec_t exec;
+	size_t nodes;
+	SHOW(cudaStreamEndCapture(s, &graph));
+	SHOW(cudaStreamBeginCapture(cudaStreamLegacy, cudaStreamCaptureModeGlobal));
+	SHOW(cudaStreamBeginCapture(s, cudaStreamCaptureModeGlobal));
+	add<<<1, 1, 0, s>>>(p, 1); add<<<1, 1, 0, s>>>(p, 3);
+	SHOW(cudaStreamEndCapture(s, &graph)); SHOW(cudaGraphGetNodes(graph, NULL, &nodes)); VALUE(nodes);
+	SHOW(cudaGraphInstantiate(&exec, graph)); SHOW(cudaGraphLaunch(exec, s)); SHOW(cudaGraphLaunch(exec, s));
+	cudaMemcpy(&got, p, 4, cudaMemcpyDeviceToHost); VALUE(got);
+	SHOW(cudaStreamBeginCapture(s, cudaStreamCaptureModeGlobal)); SHOW(cudaStreamSynchronize(s)); SHOW(cudaStreamEndCapture(s, &graph));
 }
 
 int main()
