@@ -19,6 +19,7 @@ SelectType=select/cons_tres
 MessageTimeout=30
 ProctrackType=proctrack/cgroup
 TaskPlugin=task/cgroup,task/affinity
+PrologFlags=Contain
 RebootProgram=/bin/false
 ReturnToService=2
 END

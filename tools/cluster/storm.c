@@ -58,7 +58,9 @@ static __printf(3, 4) void note(json_int_t ms, const char *kind, const char *for
 	while (place && mg_number_of(json_array_get(storm.timeline, place - 1), "ms") > ms)
 		place--;
 	json_array_insert_new(storm.timeline, place, event);
-	mg_print_event(event);
+	/* Alerts are read at the end, and in no order. */
+	if (strcmp(kind, "alert") != 0)
+		mg_print_event(event);
 	fflush(stdout);
 }
 
@@ -473,6 +475,10 @@ static int run_storm(const struct mg_request *request)
 		watch();
 	if (first_step && !is_interrupted) {
 		score(first_step);
+		puts("\nFrom Prometheus's history:");
+		mg_for_each(event, storm.timeline)
+			if (!strcmp(mg_text_of(event, "kind"), "alert"))
+				mg_print_event(event);
 		putchar('\n');
 		mg_print_scores(json_pack("[O]", storm.report));
 		mg_write_report(request->json_file, storm.report, mg_write_json);
