@@ -5,13 +5,6 @@
 
 #include "fw/ptx/parse.h"
 
-struct reader {
-	struct parser *p;
-	struct insn *insn;
-	operand_list dst;
-	operand_list src;
-};
-
 /* Finds a name as it was declared, or as a member of a range such as %r<8>. */
 static struct symbol *find_operand(const struct parser *p, struct name name, uint32_t *member)
 {
@@ -55,7 +48,8 @@ static void check_register(struct parser *p, const struct insn *insn, struct tok
 			   enum type declared, enum type wanted)
 {
 	const struct type_info *has = &types[declared], *needs = &types[wanted];
-	bool converts = insn && (insn->op == OP_ld || insn->op == OP_st || insn->op == OP_cvt);
+	bool converts = insn && (insn->op == OP_ld || insn->op == OP_st || insn->op == OP_cvt ||
+				 insn->op == OP_suld || insn->op == OP_sust);
 	bool fits = has->bits == needs->bits ||
 		    (converts && has->bits > needs->bits && wanted != TYPE_pred);
 
@@ -151,7 +145,7 @@ static struct operand parse_symbol(struct parser *p, struct symbol *symbol, enum
 	return operand;
 }
 
-static void read_source(struct reader *r, enum type type)
+void read_source(struct reader *r, enum type type)
 {
 	struct parser *p = r->p;
 	uint32_t member;
@@ -175,7 +169,7 @@ static void read_source(struct reader *r, enum type type)
 	PUSH(r->src, operand);
 }
 
-static void read_result(struct reader *r, enum type type)
+void read_result(struct reader *r, enum type type)
 {
 	struct operand operand = { .type = type };
 
@@ -216,7 +210,7 @@ static void read_address(struct reader *r)
 	PUSH(r->src, base);
 }
 
-static void read_vector(struct reader *r, bool is_result, enum type type, unsigned int count)
+void read_elements(struct reader *r, bool is_result, enum type type, unsigned int count)
 {
 	struct parser *p = r->p;
 	uint32_t member;
@@ -279,8 +273,8 @@ static void read_macro_address(struct reader *r)
 
 static void read_list(struct reader *r, bool is_result)
 {
-	read_vector(r, is_result, r->insn->type == TYPE_f64 ? TYPE_b64 : TYPE_b32,
-		    count_parts(r->p));
+	read_elements(r, is_result, r->insn->type == TYPE_f64 ? TYPE_b64 : TYPE_b32,
+		      count_parts(r->p));
 }
 
 static void read_any(struct reader *r)
@@ -334,9 +328,9 @@ static void read_mov(struct reader *r)
 		unsigned int parts = width > 1 ? 1 : count_parts(r->p);
 
 		if (parts == 1)
-			read_vector(r, is_result, r->insn->type, width);
+			read_elements(r, is_result, r->insn->type, width);
 		else if ((parts == 2 || parts == 4) && bits / parts >= 8 && r->dst.size <= 1)
-			read_vector(r, is_result, sized_type(TYPE_b8, bits / parts), parts);
+			read_elements(r, is_result, sized_type(TYPE_b8, bits / parts), parts);
 		else
 			fail(r->insn->at, "'%.*s' cannot move %u parts", SHOW(r->p->mnemonic),
 			     parts);
@@ -455,6 +449,15 @@ static void read_irregular(struct reader *r)
 	case OP_bar:
 		read_barrier(r);
 		break;
+	case OP_tex:
+	case OP_tld4:
+	case OP_txq:
+	case OP_suq:
+	case OP_suld:
+	case OP_sust:
+	case OP_sured:
+		read_texture_operands(r);
+		break;
 	case OP_isspacep:
 		read_result(r, TYPE_pred);
 		expect(r->p, ",");
@@ -531,7 +534,7 @@ static void read_regular(struct reader *r, const char *letters)
 		else if (*letter == 'E' || *letter == 'e')
 			read_video_operand(r, *letter == 'E');
 		else if (*letter == 'v' || *letter == 'V')
-			read_vector(r, *letter == 'v', type, vector_width(r->insn));
+			read_elements(r, *letter == 'v', type, vector_width(r->insn));
 		else
 			(strchr("dDUP", *letter) ? read_result : read_source)(r, type);
 	}

@@ -87,6 +87,11 @@
 	" satfinite and|xor popc !"
 #define M_FRAGMENT "!sync aligned !row|col global|shared|shared::cta s4|u4|b1 !" M_WMMA_SHAPE
 #define M_VIDEO "sat add|min|max"
+#define M_FLAT "1d|2d|3d|a1d|a2d"
+#define M_SURFACE "!b !" M_FLAT " !trap|clamp|zero "
+#define M_EXTENT "!width|height|depth|array_size"
+#define T_TEXEL (T_I32 | T(f32))
+#define T_SURFACE (T_BITS | T(b8))
 
 #define PTX_OPS(X) \
 	X(add,       "add",       PURE,   T_INT, 0, "sat|cc", "daa") \
@@ -181,6 +186,14 @@
 	  M_TRANSFER " !add|min|max|inc|dec|and|or|xor", "xax") \
 	X(red,       "red",       MEMORY, T_ATOMIC, 0, M_ATOMIC, "ma") \
 	X(red_vector, "red",       MACRO,  T(f32) | T_HALF, 0, M_VECTOR_ATOMIC, "xV") \
+	X(tex,       "tex",       EFFECT, T_TEXEL | T(f16) | T(f16x2), T(s32) | T(f32), \
+	  "base|level|grad !" M_FLAT "|cube|acube !v2|v4", "*") \
+	X(tld4,      "tld4",      EFFECT, T_TEXEL, T(f32), "!r|g|b|a !2d|a2d|cube|acube !v4", "*") \
+	X(txq,       "txq",       EFFECT, T(b32), 0, "level " M_EXTENT "|num_mipmap_levels", "*") \
+	X(suq,       "suq",       EFFECT, T(b32), 0, M_EXTENT, "*") \
+	X(suld,      "suld",      EFFECT, T_SURFACE, 0, M_SURFACE "v2|v4 ca|cg|cs|cv", "*") \
+	X(sust,      "sust",      EFFECT, T_SURFACE, 0, M_SURFACE "v2|v4 wb|cg|cs|wt", "*") \
+	X(sured,     "sured",     EFFECT, T_LONG | T(b32), 0, M_SURFACE "!add|min|max|and|or", "*") \
 	X(prefetch,  "prefetch",  EFFECT, 0, 0, "global|local !L1|L2|L2::evict_last|L2::evict_normal", "m") \
 	X(prefetchu, "prefetchu", HINT,   0, 0, "!L1", "m") \
 	X(applypriority, "applypriority", HINT,   0, 0, "global !L2::evict_normal", "mu") \

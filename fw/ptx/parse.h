@@ -97,4 +97,19 @@ bool parse_operands(struct parser *p, struct insn *insn, const char *letters);
 struct operand parse_predicate(struct parser *p);
 __printf(2, 3) bool unsupported(struct parser *p, const char *format, ...);
 
+/* The operands of one instruction so far. */
+struct reader {
+	struct parser *p;
+	struct insn *insn;
+	operand_list dst;
+	operand_list src;
+};
+
+void read_source(struct reader *r, enum type type);
+void read_result(struct reader *r, enum type type);
+void read_elements(struct reader *r, bool is_result, enum type type, unsigned int count);
+
+/* texture.c */
+void read_texture_operands(struct reader *r);
+
 #endif

@@ -206,6 +206,7 @@ enum mg_barrier_op {
 	X(convert) /* mg_operation */                                                        \
 	X(divide) /* whether signed: 64-bit quotients */                                     \
 	X(collective) /* mg_collective: returns the mask of lanes */                         \
+	X(texture) /* mg_texture_request */                                                  \
 	X(clock) /* whether in nanoseconds */                                                \
 	X(print) /* vprintf */                                                               \
 	X(assert_failed) /* __assertfail */                                                  \
@@ -301,7 +302,7 @@ struct mg_context {
 	uint64_t starts[MG_MAX_ROWS];
 	uint32_t rooms[MG_MAX_ROWS];
 	_Alignas(64) union mg_plane address;
-	union mg_plane data[6];
+	union mg_plane data[8];
 	struct mg_site sites[MG_NR_SITES];
 	/* For variants: see probe.h. */
 	uint64_t *trace, *trace_full;
