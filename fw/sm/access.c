@@ -196,12 +196,43 @@ static void move_lane(struct mg_context *ctx, union mg_access access, unsigned i
 				     access.write);
 }
 
+/* Unoptimised code keeps its variables there, and reaches them by generic addresses. */
+static bool move_local_words(struct mg_context *ctx, union mg_access access,
+			     const uint64_t *addresses, uint32_t lanes)
+{
+	const unsigned int per_element = access.size / sizeof(uint32_t);
+	const uint64_t address = addresses[__builtin_ctz(lanes)];
+	uint64_t differences = 0;
+	uint32_t *words;
+
+	if (!per_element || !mg_is_local(access, address))
+		return false;
+	for_each_bit(lane, lanes)
+		differences |= addresses[lane] ^ address;
+	if (differences)
+		return false;
+	words = mg_locate(ctx->block, access, 0, address);
+	for (unsigned int i = 0; i < access.count * per_element; i++, words += MG_LANES) {
+		uint32_t *plane = (uint32_t *)&ctx->data[i / per_element] + i % per_element;
+
+		if (access.write)
+			for_each_bit(lane, lanes)
+				words[lane] = plane[lane * per_element];
+		else
+			for_each_bit(lane, lanes)
+				plane[lane * per_element] = words[lane];
+	}
+	return true;
+}
+
 HELPER(access)
 {
 	union mg_access access = { .bits = request };
 	uint64_t room[MG_LANES];
 	const uint64_t *addresses = mg_lane_addresses(ctx, access, detail, room);
 
+	if (move_local_words(ctx, access, addresses, lanes))
+		return 0;
 	for_each_bit(lane, mg_move_direct(ctx, access, addresses, lanes))
 		move_lane(ctx, access, lane, addresses[lane]);
 	return 0;

@@ -2,6 +2,9 @@
 /* What kernels keep on the device between launches. It is made when a launch first needs it. */
 #include "runtime.h"
 
+#define MIN_HEAP_SIZE (4ul << 20)
+#define HEAP_SIZE_UNIT (64ul << 10)
+
 static enum mg_error settle(struct mg_context *context)
 {
 	struct mg_point done;
@@ -24,11 +27,12 @@ static enum mg_error make_scratch_locked(struct mg_context *context)
 	return error;
 }
 
+/* Its books come out of its size, as a GPU's do. */
 static enum mg_error make_heap_locked(struct mg_context *context)
 {
-	struct mg_heap heap = { .size = context->heap_size };
+	size_t maps = 2 * mg_heap_map_size(context->heap_size);
+	struct mg_heap heap = { .size = context->heap_size - maps };
 	struct mg_stream *stream = &context->load_stream;
-	size_t maps = 2 * mg_heap_map_size(heap.size);
 	char *memory;
 	enum mg_error error =
 		mg_memory_alloc(context, MG_MEMORY_DEVICE, heap.size + maps, (void **)&memory);
@@ -67,11 +71,11 @@ enum mg_error mg_heap_set_size(struct mg_context *context, size_t size)
 
 	if (size > context->model->memory_size)
 		return mg_refuse(MG_ERROR_OUT_OF_MEMORY, "the heap would not fit on the device");
-	size = ALIGN(max(size, 1ul), (size_t)MG_HEAP_ALIGN);
+	size = ALIGN(max(size, MIN_HEAP_SIZE), HEAP_SIZE_UNIT);
 	pthread_mutex_lock(&context->load_lock);
 	if (!context->has_heap)
 		WRITE_ONCE(context->heap_size, size);
-	else if (size != context->heap_size)
+	else
 		error = mg_refuse(
 			MG_ERROR_INVALID_VALUE,
 			"a kernel that uses the heap has been launched, which fixes its size");

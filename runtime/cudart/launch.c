@@ -107,6 +107,7 @@ cudaError_t cudaGetKernel(cudaKernel_t *handle, const void *function)
 cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *function)
 {
 	struct mg_device_info device_info;
+	struct mg_kernel_layout layout;
 	struct cudart_kernel kernel;
 	struct mg_kernel_info info;
 	int device;
@@ -117,6 +118,7 @@ cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const v
 	if (ret)
 		return ret;
 	ret = FIRST_ERROR(cudart_core(mg_kernel_get_info(kernel.handle, &info)),
+			  cudart_core(mg_kernel_get_layout(kernel.handle, &layout)),
 			  cudart_core(mg_device_get_info(device, &device_info)));
 	if (ret)
 		return ret;
@@ -129,6 +131,11 @@ cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const v
 		.ptxVersion = kernel.arch,
 		.binaryVersion = device_info.cc_major * 10 + device_info.cc_minor,
 		.maxDynamicSharedSizeBytes = info.max_dynamic_shared,
+		.clusterDimMustBeSet = layout.needs_cluster,
+		.requiredClusterWidth = layout.required_cluster[0],
+		.requiredClusterHeight = layout.required_cluster[1],
+		.requiredClusterDepth = layout.required_cluster[2],
+		.nonPortableClusterSizeAllowed = layout.allows_large_clusters,
 	};
 	return cudart_core(
 		mg_kernel_get_carveout(kernel.handle, &attributes->preferredShmemCarveout));

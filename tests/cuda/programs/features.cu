@@ -130,11 +130,11 @@ CASE(heap)
 	exhaust<<<1, 1>>>(counts, 1 << 20);
 	destroy<<<16, 64>>>(shapes, areas);
 	exhaust<<<1, 1>>>(counts + 1, 1 << 20);
-	exhaust<<<1, 1>>>(counts + 2, 32 << 20);
+	exhaust<<<1, 1>>>(counts + 2, 16 << 20);
 	finish();
 	for (int i = 0; i < 1024; i++)
 		EXPECT(areas[i] == i * i / (1 + i % 2));
-	EXPECT(counts[0] > 8 && counts[0] < 16 && counts[1] >= counts[0] && counts[1] <= 16);
+	EXPECT(counts[0] > 8 && counts[0] < 16 && counts[1] >= counts[0] && counts[1] < 16);
 	EXPECT(!counts[2]);
 	EXPECT(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 32 << 20) == cudaErrorInvalidValue);
 	cudaGetLastError();
