@@ -125,7 +125,7 @@ static int attach_locked(struct mg_vm *vm, struct mg_channel *channel, u64 addre
 	if (vm->channels[gpu->info.minor])
 		return -EEXIST;
 	if (!home || home->target != MG_TARGET_HOST || home->nr_channels || home->origin ||
-	    home->addresses.size < sizeof(*channel->page))
+	    list_empty(&home->extents) || home->addresses.size < sizeof(*channel->page))
 		return -EINVAL;
 	channel->home = home;
 	channel->page =

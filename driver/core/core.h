@@ -118,6 +118,9 @@ struct mg_buffer {
 	struct list_head export_node;
 	u64 export_id; /* 0 unless it is exported */
 	bool holds_fences;
+	struct mg_arena mappings; /* if it is only addresses: the buffers that are mapped there */
+	struct mg_buffer *reservation; /* if it is one of those */
+	u32 gpus; /* whose kernels may use it, likewise */
 };
 
 struct mg_extent {
@@ -258,6 +261,8 @@ int mg_ioctl_alloc(struct mg_file *file, void *argument);
 int mg_ioctl_free(struct mg_file *file, void *argument);
 int mg_ioctl_export(struct mg_file *file, void *argument);
 int mg_ioctl_import(struct mg_file *file, void *argument);
+int mg_ioctl_reserve(struct mg_file *file, void *argument);
+int mg_ioctl_map(struct mg_file *file, void *argument);
 int mg_ioctl_peer(struct mg_file *file, void *argument);
 
 /* channel.c */

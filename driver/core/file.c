@@ -15,6 +15,8 @@ static const struct {
 	{ MG_IOCTL_NODE_INFO, ON_CTL, mg_ioctl_node_info },
 	{ MG_IOCTL_GPU_INFO, ON_CTL, mg_ioctl_gpu_info },
 	{ MG_IOCTL_VM_CREATE, ON_UVM, mg_ioctl_vm_create },
+	{ MG_IOCTL_RESERVE, ON_UVM, mg_ioctl_reserve },
+	{ MG_IOCTL_MAP, ON_UVM, mg_ioctl_map },
 	{ MG_IOCTL_ALLOC, ON_UVM | ON_GPU, mg_ioctl_alloc },
 	{ MG_IOCTL_FREE, ON_UVM | ON_GPU, mg_ioctl_free },
 	{ MG_IOCTL_EXPORT, ON_UVM | ON_GPU, mg_ioctl_export },

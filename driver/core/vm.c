@@ -15,12 +15,19 @@
 
 #define for_each_buffer(buffer, next, vm) \
 	list_for_each_entry_safe(buffer, next, &(vm)->addresses.ranges, addresses.node)
+#define for_each_mapping(mapping, next, buffer) \
+	list_for_each_entry_safe(mapping, next, &(buffer)->mappings.ranges, addresses.node)
 
-static enum mg_peer_access access_to(const struct mg_channel *channel, u32 target)
+static enum mg_peer_access access_to(const struct mg_channel *channel,
+				     const struct mg_buffer *buffer)
 {
-	if (target == MG_TARGET_HOST || target == channel->gpu->info.minor)
+	u32 minor = channel->gpu->info.minor;
+
+	if (buffer->reservation)
+		return buffer->gpus & BIT(minor) ? MG_PEER_FULL : MG_PEER_COPY;
+	if (buffer->target == MG_TARGET_HOST || buffer->target == minor)
 		return MG_PEER_FULL;
-	return channel->peers[target];
+	return channel->peers[buffer->target];
 }
 
 static int tell_firmware(struct mg_channel *channel, const struct mg_request *request)
@@ -41,7 +48,7 @@ static const struct list_head *extents_of(const struct mg_buffer *buffer)
 
 static int map(struct mg_channel *channel, const struct mg_buffer *buffer)
 {
-	enum mg_peer_access access = access_to(channel, buffer->target);
+	enum mg_peer_access access = access_to(channel, buffer);
 	u64 address = buffer->addresses.start;
 	const struct mg_extent *extent;
 
@@ -62,7 +69,7 @@ static int map(struct mg_channel *channel, const struct mg_buffer *buffer)
 
 static void unmap(struct mg_channel *channel, const struct mg_buffer *buffer)
 {
-	if (access_to(channel, buffer->target) != MG_PEER_NONE)
+	if (access_to(channel, buffer) != MG_PEER_NONE)
 		tell_firmware(channel, MG_REQUEST(MG_ADMIN_UNMAP, channel->id,
 						  buffer->addresses.start, buffer->addresses.size));
 }
@@ -80,6 +87,9 @@ static void release_buffer(struct kref *ref)
 
 static void free_locked(struct mg_vm *vm, struct mg_buffer *buffer)
 {
+	struct mg_buffer *mapping, *next;
+
+	for_each_mapping(mapping, next, buffer) free_locked(vm, mapping);
 	for (int i = 0; i < MG_MAX_GPUS; i++)
 		if (vm->channels[i])
 			unmap(vm->channels[i], buffer);
@@ -90,42 +100,70 @@ static void free_locked(struct mg_vm *vm, struct mg_buffer *buffer)
 	}
 	if (!list_empty(&buffer->extents))
 		mg_backing_disown(vm, buffer);
-	mg_arena_give(&vm->addresses, &buffer->addresses);
+	mg_arena_give(buffer->reservation ? &buffer->reservation->mappings : &vm->addresses,
+		      &buffer->addresses);
 	vm->nr_buffers--;
 	kref_put(&buffer->ref, release_buffer);
+}
+
+static struct mg_buffer *new_buffer(const struct mg_vm *vm)
+{
+	return vm->nr_buffers < MAX_BUFFERS ? kvzalloc(sizeof(struct mg_buffer), GFP_KERNEL) : NULL;
+}
+
+/* It has been given its addresses. */
+static void init_locked(struct mg_vm *vm, struct mg_buffer *buffer, u32 target,
+			struct mg_buffer *origin)
+{
+	vm->nr_buffers++;
+	buffer->target = target;
+	INIT_LIST_HEAD(&buffer->extents);
+	mg_arena_init(&buffer->mappings, buffer->addresses.start, buffer->addresses.size);
+	buffer->driver = vm->driver;
+	buffer->origin = origin;
+	kref_init(&buffer->ref);
+	if (origin)
+		kref_get(&origin->ref);
+}
+
+static struct mg_buffer *place_locked(struct mg_vm *vm, u32 target, u64 size,
+				      struct mg_buffer *origin)
+{
+	struct mg_buffer *buffer = new_buffer(vm);
+
+	if (vm->addresses.cursor - vm->addresses.start > ROAMING_SIZE)
+		vm->addresses.cursor = vm->addresses.start;
+	if (!buffer ||
+	    !mg_arena_take(&vm->addresses, &buffer->addresses, size, MG_VM_ALIGN, GUARD_SIZE)) {
+		kvfree(buffer);
+		return NULL;
+	}
+	init_locked(vm, buffer, target, origin);
+	return buffer;
+}
+
+/* Frees it on failure. */
+static int back_and_map_locked(struct mg_vm *vm, struct mg_buffer *buffer)
+{
+	int ret = buffer->origin ? 0 : mg_backing_get(vm, buffer);
+
+	for (int i = 0; !ret && i < MG_MAX_GPUS; i++)
+		if (vm->channels[i])
+			ret = map(vm->channels[i], buffer);
+	if (ret)
+		free_locked(vm, buffer);
+	return ret;
 }
 
 /* With the pages of @origin, unless that is NULL. */
 static int alloc_locked(struct mg_vm *vm, u32 target, struct mg_alloc *args,
 			struct mg_buffer *origin)
 {
-	struct mg_buffer *buffer =
-		vm->nr_buffers < MAX_BUFFERS ? kvzalloc(sizeof(*buffer), GFP_KERNEL) : NULL;
-	int ret;
+	struct mg_buffer *buffer = place_locked(vm, target, args->size, origin);
+	int ret = buffer ? back_and_map_locked(vm, buffer) : -ENOMEM;
 
-	if (vm->addresses.cursor - vm->addresses.start > ROAMING_SIZE)
-		vm->addresses.cursor = vm->addresses.start;
-	if (!buffer || !mg_arena_take(&vm->addresses, &buffer->addresses, args->size, MG_VM_ALIGN,
-				      GUARD_SIZE)) {
-		kvfree(buffer);
-		return -ENOMEM;
-	}
-	vm->nr_buffers++;
-	buffer->target = target;
-	INIT_LIST_HEAD(&buffer->extents);
-	buffer->driver = vm->driver;
-	buffer->origin = origin;
-	kref_init(&buffer->ref);
-	if (origin)
-		kref_get(&origin->ref);
-	ret = origin ? 0 : mg_backing_get(vm, buffer);
-	for (int i = 0; !ret && i < MG_MAX_GPUS; i++)
-		if (vm->channels[i])
-			ret = map(vm->channels[i], buffer);
-	if (ret) {
-		free_locked(vm, buffer);
+	if (ret)
 		return ret;
-	}
 	args->address = buffer->addresses.start;
 	args->offset =
 		target == MG_TARGET_HOST ?
@@ -147,22 +185,28 @@ struct mg_buffer *mg_vm_find_locked(struct mg_vm *vm, u64 address)
 
 int mg_vm_map_target_locked(struct mg_channel *channel, u32 target)
 {
-	struct mg_buffer *buffer, *next;
+	struct mg_buffer *buffer, *next, *mapping, *later;
 	int ret = 0;
 
-	for_each_buffer(buffer, next, channel->vm)
-		if (!ret && buffer->target == target)
-			ret = map(channel, buffer);
+	for_each_buffer(buffer, next, channel->vm) {
+		if (buffer->target != target)
+			continue;
+		ret = ret ?: map(channel, buffer);
+		for_each_mapping(mapping, later, buffer) ret = ret ?: map(channel, mapping);
+	}
 	return ret;
 }
 
 void mg_vm_free_target_locked(struct mg_vm *vm, u32 target)
 {
-	struct mg_buffer *buffer, *next;
+	struct mg_buffer *buffer, *next, *mapping, *later;
 
-	for_each_buffer(buffer, next, vm)
+	for_each_buffer(buffer, next, vm) {
+		for_each_mapping(mapping, later, buffer) if (mapping->target == target)
+			free_locked(vm, mapping);
 		if (buffer->target == target)
 			free_locked(vm, buffer);
+	}
 }
 
 static void release_vm(struct kref *ref)
@@ -275,14 +319,22 @@ static void note_shared_locked(struct mg_file *file)
 		tell_firmware(file->channel, MG_REQUEST(MG_ADMIN_EXPORT, file->channel->id));
 }
 
+static struct mg_buffer *holder_of(struct mg_arena *arena, u64 address)
+{
+	struct mg_buffer *buffer;
+
+	list_for_each_entry(buffer, &arena->ranges, addresses.node)
+		if (address - buffer->addresses.start < buffer->addresses.size)
+			return buffer;
+	return NULL;
+}
+
 static int export_locked(struct mg_file *file, struct mg_vm *vm, struct mg_export *args)
 {
-	struct mg_buffer *each, *buffer = NULL;
+	struct mg_buffer *buffer = holder_of(&vm->addresses, args->address);
 
-	list_for_each_entry(each, &vm->addresses.ranges, addresses.node)
-		if (args->address - each->addresses.start < each->addresses.size)
-			buffer = each;
-	if (!buffer || buffer->origin || buffer->nr_channels || buffer->target != target_of(file))
+	if (!buffer || list_empty(&buffer->extents) || buffer->nr_channels ||
+	    buffer->target != target_of(file))
 		return -EINVAL;
 	note_shared_locked(file);
 	buffer->holds_fences |= args->flags & MG_EXPORT_FENCES;
@@ -348,6 +400,77 @@ int mg_ioctl_import(struct mg_file *file, void *argument)
 	ret = alloc_locked(vm, origin->target, &args->buffer, origin);
 	mutex_unlock(&vm->lock);
 	kref_put(&origin->ref, release_buffer);
+	return ret;
+}
+
+int mg_ioctl_reserve(struct mg_file *file, void *argument)
+{
+	struct mg_alloc *args = argument;
+	struct mg_vm *vm = file->vm;
+	struct mg_buffer *buffer;
+
+	if (!vm || !args->size || args->size % MG_VM_ALIGN || args->flags || args->pad)
+		return -EINVAL;
+	if (args->size > file->driver->vm_size)
+		return -ENOMEM;
+	mutex_lock(&vm->lock);
+	buffer = place_locked(vm, MG_TARGET_HOST, args->size, NULL);
+	args->address = buffer ? buffer->addresses.start : 0;
+	mutex_unlock(&vm->lock);
+	return buffer ? 0 : -ENOMEM;
+}
+
+static int add_mapping_locked(struct mg_vm *vm, struct mg_buffer *reservation,
+			      const struct mg_map *args)
+{
+	struct mg_buffer *source = mg_vm_find_locked(vm, args->source), *mapping;
+	struct mg_channel *owner;
+
+	if (!source || source->target == MG_TARGET_HOST)
+		return -EINVAL;
+	mapping = new_buffer(vm);
+	if (!mapping)
+		return -ENOMEM;
+	if (!mg_arena_claim(&reservation->mappings, &mapping->addresses, args->address,
+			    source->addresses.size)) {
+		kvfree(mapping);
+		return -EINVAL;
+	}
+	init_locked(vm, mapping, source->target, source->origin ?: source);
+	mapping->reservation = reservation;
+	mapping->gpus = args->gpus;
+	/* Damaged words are kept by address, and these now have two. */
+	owner = vm->channels[source->target];
+	tell_firmware(owner, MG_REQUEST(MG_ADMIN_EXPORT, owner->id));
+	return back_and_map_locked(vm, mapping);
+}
+
+static int change_mapping_locked(struct mg_vm *vm, const struct mg_map *args)
+{
+	struct mg_buffer *reservation = holder_of(&vm->addresses, args->address), *mapping;
+
+	if (!reservation || !list_empty(extents_of(reservation)))
+		return -EINVAL;
+	if (args->source)
+		return add_mapping_locked(vm, reservation, args);
+	mapping = holder_of(&reservation->mappings, args->address);
+	if (!mapping)
+		return -EINVAL;
+	free_locked(vm, mapping);
+	return 0;
+}
+
+int mg_ioctl_map(struct mg_file *file, void *argument)
+{
+	const struct mg_map *args = argument;
+	struct mg_vm *vm = file->vm;
+	int ret;
+
+	if (!vm || args->address % MG_VM_ALIGN || args->pad)
+		return -EINVAL;
+	mutex_lock(&vm->lock);
+	ret = change_mapping_locked(vm, args);
+	mutex_unlock(&vm->lock);
 	return ret;
 }
 

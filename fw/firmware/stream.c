@@ -139,6 +139,41 @@ static void wait_locked(struct mg_stream *stream)
 		list_add_tail(&stream->node, &fw.waiting);
 }
 
+static bool passes(const struct mg_cmd_wait_value *wait, const void *memory)
+{
+	/* With the word in the top bits, both sizes wrap alike. */
+	unsigned int shift = 64 - 8 * wait->size;
+	uint64_t word = shift ? smp_load_acquire((const uint32_t *)memory) :
+				smp_load_acquire((const uint64_t *)memory);
+	const bool results[MG_NR_VALUE_TESTS] = {
+		[MG_VALUE_REACHED] = (int64_t)((word - wait->value) << shift) >= 0,
+		[MG_VALUE_EQUAL] = !((word ^ wait->value) << shift),
+		[MG_VALUE_ANY_BIT] = word & wait->value,
+		[MG_VALUE_NOR] = ~(word | wait->value) << shift != 0,
+	};
+
+	return results[wait->test];
+}
+
+static void wait_value_locked(struct mg_stream *stream)
+{
+	const struct mg_cmd_wait_value *wait = &mg_first_job(stream)->cmd.wait_value;
+	const void *memory;
+
+	if ((wait->size != sizeof(uint32_t) && wait->size != sizeof(uint64_t)) ||
+	    wait->word % wait->size || wait->test >= MG_NR_VALUE_TESTS) {
+		mg_stream_trap_locked(stream, MG_TRAP_BAD_COMMAND);
+		return;
+	}
+	memory = mg_stream_reach_locked(stream, wait->word, wait->size, false);
+	if (!memory)
+		return;
+	if (passes(wait, memory))
+		mg_stream_finish_locked(stream);
+	else
+		list_add_tail(&stream->node, &fw.waiting);
+}
+
 static void (*const starters[MG_NR_OPCODES])(struct mg_stream *stream) = {
 	[MG_OP_LAUNCH] = mg_launch_start_locked,
 	[MG_OP_COPY] = mg_copy_start_locked,
@@ -146,6 +181,7 @@ static void (*const starters[MG_NR_OPCODES])(struct mg_stream *stream) = {
 	[MG_OP_FILL] = mg_copy_start_locked,
 	[MG_OP_TIMESTAMP] = timestamp_locked,
 	[MG_OP_WAIT] = wait_locked,
+	[MG_OP_WAIT_VALUE] = wait_value_locked,
 	[MG_OP_ALIAS] = mg_alias_change_locked,
 	[MG_OP_MODULE_LOAD] = mg_load_start_locked,
 	[MG_OP_MODULE_DESCRIBE] = mg_module_describe_locked,

@@ -42,6 +42,32 @@ static uint32_t add_name(struct description *d, struct name name)
 	return offset;
 }
 
+static bool lacks_definition(const struct insn *insn)
+{
+	for (unsigned int i = 0; i < insn->nr_src; i++) {
+		const struct symbol *symbol = insn->src[i].symbol;
+
+		if (insn->src[i].kind == OPERAND_SYMBOL && symbol->kind == SYMBOL_VARIABLE &&
+		    !symbol->defined &&
+		    (symbol->space == MG_SPACE_GLOBAL || symbol->space == MG_SPACE_CONST))
+			return true;
+	}
+	return insn->op == OP_call && insn->callee && !insn->callee->defined &&
+	       !is_builtin(insn->callee->name);
+}
+
+static bool is_flawed(const struct program *program)
+{
+	for_each(function, program->functions) {
+		if ((*function)->unsupported)
+			return true;
+		for_each(insn, (*function)->insns)
+			if (lacks_definition(insn))
+				return true;
+	}
+	return false;
+}
+
 static void add_kernel(struct description *d, const struct module *module, struct function *kernel)
 {
 	struct mg_kernel_desc desc = {
@@ -58,7 +84,8 @@ static void add_kernel(struct description *d, const struct module *module, struc
 	desc.shared_size = program.static_shared;
 	desc.registers = find_register_use(&program).count;
 	memcpy(desc.required_block, kernel->required_block, sizeof(desc.required_block));
-	desc.flags = (program.needs & NEEDS_HEAP ? MG_KERNEL_USES_HEAP : 0) |
+	desc.flags = (is_flawed(&program) ? MG_KERNEL_IS_FLAWED : 0) |
+		     (program.needs & NEEDS_HEAP ? MG_KERNEL_USES_HEAP : 0) |
 		     (kernel->wants_cluster ? MG_KERNEL_NEEDS_CLUSTER : 0);
 	for (int i = 0; i < 3; i++)
 		desc.required_cluster[i] = kernel->required_cluster[i];

@@ -101,11 +101,30 @@ bool is_heap_function(struct name name)
 	return find_heap_function(name);
 }
 
-bool lower_extern_call(struct function *function, const struct insn *call)
+/* MG_NR_MATH if it is no math function. */
+static enum mg_math find_math(struct name name)
 {
 	static const char prefix[] = "__nv_";
+	enum mg_math index = 0;
+
+	if (!strncmp(name.text, prefix, strlen(prefix)))
+		name = (struct name){ name.text + strlen(prefix), name.size - strlen(prefix) };
+	while (index < MG_NR_MATH && !name_is(name, math[index].name))
+		index++;
+	return index;
+}
+
+bool is_builtin(struct name name)
+{
+	return find_heap_function(name) || name_is(name, "vprintf") ||
+	       name_is(name, "__assertfail") || find_math(name) < MG_NR_MATH;
+}
+
+bool lower_extern_call(struct function *function, const struct insn *call)
+{
 	struct name name = call->callee->name;
 	const struct heap_function *heap = find_heap_function(name);
+	enum mg_math index = find_math(name);
 
 	if (heap)
 		return bind(function, call, heap->op, heap->signature, TYPE_none);
@@ -113,13 +132,7 @@ bool lower_extern_call(struct function *function, const struct insn *call)
 		return bind(function, call, OP_printf, "ILL", TYPE_none);
 	if (name_is(name, "__assertfail"))
 		return bind(function, call, OP_assert, "VLLILL", TYPE_none);
-	if (!strncmp(name.text, prefix, strlen(prefix)))
-		name = (struct name){ name.text + strlen(prefix), name.size - strlen(prefix) };
-	for (enum mg_math index = 0; index < MG_NR_MATH; index++) {
-		if (name_is(name, math[index].name)) {
-			bind_math(function, call, index);
-			return true;
-		}
-	}
-	return false;
+	if (index < MG_NR_MATH)
+		bind_math(function, call, index);
+	return index < MG_NR_MATH;
 }

@@ -395,6 +395,7 @@ void compile_program(const struct program *program, enum output output, FILE *ou
 
 bool call_fits(const struct insn *call, const struct function *callee);
 void lower_params(struct function *function);
+bool is_builtin(struct name name);
 bool is_heap_function(struct name name);
 bool lower_extern_call(struct function *function, const struct insn *call);
 

@@ -92,6 +92,17 @@ struct mg_import {
 	struct mg_alloc buffer; /* out */
 };
 
+/*
+ * MG_IOCTL_RESERVE allocates addresses with no memory. This puts the whole of a buffer of VRAM
+ * among them, or with a @source of 0, takes it out again. Its pages last until then.
+ */
+struct mg_map {
+	__u64 address;
+	__u64 source;
+	__u32 gpus; /* a bit for each minor whose kernels may use it; any copy engine may */
+	__u32 pad;
+};
+
 struct mg_free {
 	__u64 address;
 };
@@ -130,6 +141,8 @@ struct mg_peer {
 #define MG_IOCTL_GPU_INFO _IOWR(MG_IOCTL_TYPE, 0x02, struct mg_gpu_info)
 /* nvidia-uvm */
 #define MG_IOCTL_VM_CREATE _IOWR(MG_IOCTL_TYPE, 0x10, struct mg_vm_create)
+#define MG_IOCTL_RESERVE _IOWR(MG_IOCTL_TYPE, 0x15, struct mg_alloc)
+#define MG_IOCTL_MAP _IOW(MG_IOCTL_TYPE, 0x16, struct mg_map)
 /* nvidia-uvm for host memory; nvidiaN, once it has a channel, for VRAM */
 #define MG_IOCTL_ALLOC _IOWR(MG_IOCTL_TYPE, 0x11, struct mg_alloc)
 #define MG_IOCTL_FREE _IOW(MG_IOCTL_TYPE, 0x12, struct mg_free)

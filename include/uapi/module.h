@@ -33,6 +33,7 @@ struct mg_module_desc {
 
 #define MG_KERNEL_USES_HEAP 0x1u
 #define MG_KERNEL_NEEDS_CLUSTER 0x2u
+#define MG_KERNEL_IS_FLAWED 0x80u /* it will not compile, and trying says why */
 #define MG_MAX_CLUSTER_BLOCKS 16u
 
 struct mg_kernel_desc {

@@ -31,7 +31,8 @@
 	X(MODULE_UNLOAD, module_unload, 0)     \
 	X(KERNEL_LOAD, kernel_load, 0)         \
 	X(ALIAS, alias, 0)                     \
-	X(WATCH, watch, 0)
+	X(WATCH, watch, 0)                     \
+	X(WAIT_VALUE, wait_value, 0)
 
 #define MG_OPCODE_ID(opcode, body, has_tail) MG_OP_##opcode,
 enum mg_opcode {
@@ -111,6 +112,22 @@ struct mg_cmd_alias {
 	__u64 start;
 	__u64 size; /* 0 ends the alias */
 	__u64 target;
+};
+
+enum mg_value_test {
+	MG_VALUE_REACHED, /* counting round the end of its range */
+	MG_VALUE_EQUAL,
+	MG_VALUE_ANY_BIT,
+	MG_VALUE_NOR, /* some bit is clear in both */
+	MG_NR_VALUE_TESTS
+};
+
+/* Holds the stream until a word of 4 or 8 bytes passes a test against @value. */
+struct mg_cmd_wait_value {
+	__u64 word;
+	__u64 value;
+	__u32 size;
+	__u32 test;
 };
 
 /* A load that fails says so here and leaves the channel working. */

@@ -34,8 +34,44 @@ struct mg_kernel_layout {
 
 enum mg_error mg_kernel_get_layout(struct mg_kernel *kernel, struct mg_kernel_layout *layout);
 enum mg_error mg_module_count_kernels(struct mg_module *module, unsigned int *count);
+/* Fails as a launch would, if a kernel has an unsupported instruction or an undefined name. */
+enum mg_error mg_module_check(struct mg_module *module);
 /* @index is below that count. */
 const char *mg_module_kernel_name(struct mg_module *module, unsigned int index);
+
+/* A word has 4 or 8 bytes. @test is one of uapi/queue.h's. */
+enum mg_error mg_stream_write_value(struct mg_stream *stream, void *word, size_t size,
+				    uint64_t value);
+enum mg_error mg_stream_wait_value(struct mg_stream *stream, void *word, size_t size,
+				   uint64_t value, unsigned int test);
+
+/* Virtual memory. Sizes and addresses are multiples of MG_VM_ALIGN. */
+
+struct mg_physical;
+
+struct mg_physical_info {
+	size_t size;
+	int device;
+	bool is_shareable;
+};
+
+enum mg_error mg_addresses_reserve(uintptr_t *address, size_t size, size_t alignment);
+enum mg_error mg_addresses_free(uintptr_t address, size_t size);
+/* With the pages that another has @exported, unless that is 0. */
+enum mg_error mg_physical_create(struct mg_physical **physical, struct mg_physical_info info,
+				 uint64_t exported);
+/* It lasts until it is unmapped too. */
+enum mg_error mg_physical_release(struct mg_physical *physical);
+/* Also exports it, unless @exported is NULL. */
+enum mg_error mg_physical_describe(struct mg_physical *physical, struct mg_physical_info *info,
+				   uint64_t *exported);
+enum mg_error mg_map(uintptr_t address, size_t size, struct mg_physical *physical);
+enum mg_error mg_unmap(uintptr_t address, size_t size);
+/* Any @access but 0 lets the device read and write. */
+enum mg_error mg_mapping_set_access(uintptr_t address, size_t size, int device,
+				    unsigned int access);
+enum mg_error mg_mapping_get_access(uintptr_t address, int device, unsigned int *access);
+enum mg_error mg_mapping_retain(uintptr_t address, struct mg_physical **physical);
 
 #pragma GCC visibility pop
 

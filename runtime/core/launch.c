@@ -74,18 +74,17 @@ enum mg_error mg_kernel_spare_shared(struct mg_kernel *kernel, unsigned int thre
 {
 	int fitting = 0;
 	enum mg_error error = mg_kernel_blocks_per_sm(kernel, threads, 0, &fitting);
-	size_t too_much;
+	const struct mg_model *model;
+	uint32_t share;
 
 	if (error || !dynamic_shared || !blocks || blocks > (unsigned int)fitting)
 		return error ?: MG_ERROR_INVALID_VALUE;
-	too_much = READ_ONCE(kernel->max_dynamic_shared) + 1;
-	for (*dynamic_shared = 0; !error && *dynamic_shared + 1 < too_much;) {
-		size_t middle = (*dynamic_shared + too_much) / 2;
-
-		error = mg_kernel_blocks_per_sm(kernel, threads, middle, &fitting);
-		*((unsigned int)fitting >= blocks ? dynamic_shared : &too_much) = middle;
-	}
-	return error;
+	/* Like an H100's driver, this overlooks the bytes that are reserved in each block. */
+	model = kernel->handle.context->model;
+	share = model->shared_per_sm / blocks / model->shared_unit * model->shared_unit;
+	*dynamic_shared =
+		min(share - kernel->desc->shared_size, READ_ONCE(kernel->max_dynamic_shared));
+	return MG_SUCCESS;
 }
 
 enum mg_error mg_kernel_set_cache(struct mg_kernel *kernel, enum mg_cache_preference preference)

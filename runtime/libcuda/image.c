@@ -62,6 +62,7 @@ static CUresult add_text(struct image *image, const char *text, CUdevice device,
 		return jit_fail(jit, CUDA_ERROR_INVALID_PTX,
 				"the PTX is for sm_%u, and the device is sm_%u", arch,
 				arch_of(device));
+	image->has_text = true;
 	for (const char *end; !ret && (end = strstr(text, NEXT_UNIT));
 	     text = end + strlen(NEXT_UNIT))
 		ret = add_unit(image, strndup(text, end - text), arch);
@@ -75,10 +76,11 @@ static CUresult add_extracted(struct image *image, int error, const struct fatbi
 		return jit_fail(jit, CUDA_ERROR_INVALID_IMAGE, "the device code is damaged: %s",
 				ptx->problem);
 	if (error == -ENOENT)
-		return jit_fail(jit, CUDA_ERROR_NO_BINARY_FOR_GPU,
-				"the device code has no PTX, and mockgpu does not run machine code "
-				"(SASS). Load PTX, or build it under \"mockgpu run\" or with "
-				"-lineinfo, which leaves the PTX in a cubin.");
+		return jit_fail(
+			jit, CUDA_ERROR_NO_BINARY_FOR_GPU,
+			"the device code has no PTX, and mockgpu does not run machine code "
+			"(SASS). Load PTX, or build it under \"mockgpu run\" or with "
+			"-lineinfo (in Numba, lineinfo=True), which leaves the PTX in a cubin.");
 	if (error)
 		return CUDA_ERROR_OUT_OF_MEMORY;
 	return add_unit(image, ptx->text,
@@ -189,17 +191,28 @@ CUresult image_read_file(const char *path, char **data, size_t *size, struct jit
 	return ret;
 }
 
+static CUresult explain(enum mg_error error, struct jit *jit)
+{
+	if (error == MG_ERROR_INVALID_PTX)
+		return jit_fail(jit, CUDA_ERROR_INVALID_PTX, "%s", mg_error_detail());
+	return libcuda_core(error);
+}
+
 CUresult image_load(const struct image *image, CUcontext context, struct mg_module **module,
 		    struct jit *jit)
 {
 	int home = libcuda_visit(context);
 	enum mg_error error =
 		mg_module_link(module, (const char *const *)image->units, image->count);
+	CUresult ret;
 
 	mg_thread_bind(home);
-	if (error == MG_ERROR_INVALID_PTX)
-		return jit_fail(jit, CUDA_ERROR_INVALID_PTX, "%s", mg_error_detail());
-	return libcuda_core(error);
+	if (error)
+		return explain(error, jit);
+	ret = explain(image->has_text ? mg_module_check(*module) : MG_SUCCESS, jit);
+	if (ret)
+		mg_module_unload(*module);
+	return ret;
 }
 
 void image_free(struct image *image)

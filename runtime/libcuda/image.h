@@ -34,6 +34,8 @@ struct image {
 	char **units; /* of PTX */
 	size_t count;
 	unsigned int arch; /* of the first */
+	/* Bare PTX must be right throughout. A compiler's output fails only in the kernels it must. */
+	bool has_text;
 };
 
 /* @code is PTX, a fatbin, its wrapper, a cubin, or what a link gave. A @size of 0 is unknown. */

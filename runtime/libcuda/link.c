@@ -52,7 +52,8 @@ static CUresult try_load(CUlinkState link, const struct image *image)
 /* Alone, a unit may lack what others define. */
 static CUresult check_units(CUlinkState link, size_t first)
 {
-	struct image added = { link->image.units + first, link->image.count - first, 0 };
+	struct image added = { link->image.units + first, link->image.count - first, 0,
+			       link->image.has_text };
 	CUresult ret = try_load(link, &added);
 
 	return ret == CUDA_ERROR_INVALID_PTX && strstr(link->jit.why.text, "undefined") ?

@@ -23,6 +23,21 @@ SAME(cuMemHostRegister, _v2, (void *pointer, size_t size, unsigned int flags), p
 SAME(cuIpcOpenMemHandle, _v2, (CUdeviceptr *pointer, CUipcMemHandle handle, unsigned int flags),
      pointer, handle, flags)
 SAME(cuStreamDestroy, _v2, (CUstream stream), stream)
+SAME(cuStreamWaitValue32, _v2,
+     (CUstream stream, CUdeviceptr address, cuuint32_t value, unsigned int flags),
+     stream, address, value, flags)
+SAME(cuStreamWaitValue64, _v2,
+     (CUstream stream, CUdeviceptr address, cuuint64_t value, unsigned int flags),
+     stream, address, value, flags)
+SAME(cuStreamWriteValue32, _v2,
+     (CUstream stream, CUdeviceptr address, cuuint32_t value, unsigned int flags),
+     stream, address, value, flags)
+SAME(cuStreamWriteValue64, _v2,
+     (CUstream stream, CUdeviceptr address, cuuint64_t value, unsigned int flags),
+     stream, address, value, flags)
+SAME(cuStreamBatchMemOp, _v2,
+     (CUstream stream, unsigned int count, CUstreamBatchMemOpParams *steps, unsigned int flags),
+     stream, count, steps, flags)
 SAME(cuEventDestroy, _v2, (CUevent event), event)
 SAME(cuEventElapsedTime, _v2, (float *ms, CUevent start, CUevent end), ms, start, end)
 SAME(cuLinkCreate, _v2, (unsigned int count, CUjit_option *options, void **values,

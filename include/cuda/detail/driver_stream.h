@@ -39,6 +39,36 @@ typedef enum CUstreamWriteValue_flags_enum {
 	CU_STREAM_WRITE_VALUE_NO_MEMORY_BARRIER
 } CUstreamWriteValue_flags;
 
+typedef enum CUstreamBatchMemOpType_enum {
+	CU_STREAM_MEM_OP_WAIT_VALUE_32 = 1,
+	CU_STREAM_MEM_OP_WRITE_VALUE_32,
+	CU_STREAM_MEM_OP_FLUSH_REMOTE_WRITES,
+	CU_STREAM_MEM_OP_WAIT_VALUE_64,
+	CU_STREAM_MEM_OP_WRITE_VALUE_64,
+	CU_STREAM_MEM_OP_BARRIER
+} CUstreamBatchMemOpType;
+
+struct CUstreamMemOpValueParams_st {
+	CUstreamBatchMemOpType operation;
+	CUdeviceptr address;
+	union {
+		cuuint32_t value;
+		cuuint64_t value64;
+	};
+	unsigned int flags;
+	CUdeviceptr alias;
+};
+
+typedef union CUstreamBatchMemOpParams_union {
+	CUstreamBatchMemOpType operation;
+	struct CUstreamMemOpValueParams_st waitValue, writeValue;
+	struct {
+		CUstreamBatchMemOpType operation;
+		unsigned int flags;
+	} flushRemoteWrites, memoryBarrier;
+	cuuint64_t pad[6];
+} CUstreamBatchMemOpParams;
+
 typedef enum CUaccessProperty_enum {
 	CU_ACCESS_PROPERTY_NORMAL,
 	CU_ACCESS_PROPERTY_STREAMING,
@@ -109,6 +139,7 @@ typedef void (*CUstreamCallback)(CUstream stream, CUresult status, void *data);
 #define cuStreamWaitValue64 cuStreamWaitValue64_v2
 #define cuStreamWriteValue32 cuStreamWriteValue32_v2
 #define cuStreamWriteValue64 cuStreamWriteValue64_v2
+#define cuStreamBatchMemOp cuStreamBatchMemOp_v2
 #define cuEventDestroy cuEventDestroy_v2
 #define cuEventElapsedTime cuEventElapsedTime_v2
 
@@ -139,6 +170,8 @@ __MG_QUEUES(cuStreamWriteValue32_v2,
 	    (CUstream stream, CUdeviceptr address, cuuint32_t value, unsigned int flags));
 __MG_QUEUES(cuStreamWriteValue64_v2,
 	    (CUstream stream, CUdeviceptr address, cuuint64_t value, unsigned int flags));
+__MG_QUEUES(cuStreamBatchMemOp_v2, (CUstream stream, unsigned int count,
+				    CUstreamBatchMemOpParams *steps, unsigned int flags));
 
 CUresult cuEventCreate(CUevent *event, unsigned int flags);
 CUresult cuEventDestroy_v2(CUevent event);
