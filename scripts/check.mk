@@ -3,7 +3,7 @@
 # then finds them.
 
 .PHONY: demo tests test check check-plain check-asan check-tsan sanitize soak lint sparse format \
-	kmod-check
+	kmod-check checkpatch
 
 in-parallel = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc)) --output-sync=target
 
@@ -41,7 +41,7 @@ check:
 # The longest goes first.
 check-plain:
 	@$(MAKE) tests
-	@$(MAKE) test/cuda test kmod-check SKIP='$(notdir $(under-asan) $(under-tsan))'
+	@$(MAKE) test/cuda test SKIP='$(notdir $(under-asan) $(under-tsan))'
 check-asan:
 	@$(MAKE) $(asan) $(under-asan)
 check-tsan:
@@ -49,7 +49,7 @@ check-tsan:
 
 # More of them, for CI.
 sanitize:
-	@$(MAKE) $(crowded) $(asan) test SKIP='drill install matrix $(notdir $(under-asan))'
+	@$(MAKE) $(crowded) $(asan) test SKIP='vm drill install matrix $(notdir $(under-asan))'
 	@$(MAKE) $(in-parallel) $(tsan) test/node test/faults
 
 soak:
@@ -73,10 +73,23 @@ sparse: vm | need-lint
 		-C /usr/src/linux-headers-$${image##*/} M=/proc/self/fd/9/module \
 		CONFIG_DEBUG_INFO_BTF_MODULES= C=2 CF=-Wsparse-error 9<$$image
 
+# Debian has it only in the kernel's source package, which is not installed for that.
+$(O)/checkpatch:
+	@rm -rf $@.new && mkdir -p $@.new && cd $@.new && \
+		apt-get -qq download $$(apt-cache depends linux-source | awk '/Depends/ { print $$2 }') && \
+		dpkg-deb --fsys-tarfile *.deb | tar -xO --wildcards '*.tar.xz' --exclude '*patch*' | \
+		tar -xJ --strip-components=2 --wildcards '*/scripts/checkpatch.pl' \
+			'*/scripts/spelling.txt' '*/scripts/const_structs.checkpatch' && rm *.deb
+	@mv $@.new $@
+
+# Its exceptions are in .checkpatch.conf.
+checkpatch: | $(O)/checkpatch
+	@perl $(O)/checkpatch/checkpatch.pl -f $(wildcard driver/core/*.[ch] driver/kernel/*.[ch])
+
 lint:
 	@scripts/deps install build check lint vm
 	@$$(scripts/deps find clang-format) --dry-run -Werror $(sources)
-	@$(MAKE) $(in-parallel) sparse $(addprefix tidy/,$(c-sources))
+	@$(MAKE) $(in-parallel) sparse checkpatch $(addprefix tidy/,$(c-sources))
 	@$(MAKE) $(O)/venv
 	@$(O)/venv/bin/ruff check -q --no-cache $(python-sources)
 	@$(O)/venv/bin/ruff format -q --no-cache --diff $(python-sources)

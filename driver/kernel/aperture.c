@@ -5,12 +5,14 @@
  */
 #include <linux/interrupt.h>
 #include <linux/mm.h>
+#include <linux/pfn_t.h>
 #include <linux/uaccess.h>
 
 #include "internal.h"
 #include "uapi/kernel.h"
 #include "uapi/queue.h"
 
+#define NR_PAGES PHYS_PFN(MG_PLATFORM_OFFSET)
 #define PAGES_PER_FAULT (MG_PAGE_SIZE / PAGE_SIZE)
 
 static struct mg_function function;
@@ -100,17 +102,19 @@ int mg_ioctl_kick(void *argument)
 	return ring(MG_VECTOR_KICK + args->minor) ? 0 : -ENODEV;
 }
 
-/* Page by page, since a range that is remapped at once cannot be split or moved cleanly. */
+/* Page by page, since a range that is remapped at once cannot be split, moved or doubled. */
 static vm_fault_t fault(struct vm_fault *vmf)
 {
-	struct vm_area_struct *vma = vmf->vma;
-	unsigned long nr_pages =
-		min_t(unsigned long, PFN_UP(vma->vm_end - vmf->address), PAGES_PER_FAULT);
-	vm_fault_t ret = VM_FAULT_NOPAGE;
+	unsigned long address = vmf->address, page = vmf->pgoff;
+	vm_fault_t ret = VM_FAULT_SIGBUS;
 
-	for (unsigned long i = 0; i < nr_pages && ret == VM_FAULT_NOPAGE; i++)
-		ret = vmf_insert_pfn(vma, vmf->address + i * PAGE_SIZE,
-				     PHYS_PFN(start) + vmf->pgoff + i);
+	while (page < NR_PAGES && address < vmf->vma->vm_end) {
+		ret = vmf_insert_mixed(vmf->vma, address,
+				       __pfn_to_pfn_t(PHYS_PFN(start) + page, PFN_DEV));
+		address += PAGE_SIZE;
+		if (ret != VM_FAULT_NOPAGE || !(++page % PAGES_PER_FAULT))
+			break;
+	}
 	return ret;
 }
 
@@ -118,13 +122,11 @@ static const struct vm_operations_struct vm_ops = { .fault = fault };
 
 int mg_aperture_mmap(struct file *file, struct vm_area_struct *vma)
 {
-	const unsigned long limit = PHYS_PFN(MG_PLATFORM_OFFSET);
-
-	if (!(vma->vm_flags & VM_SHARED) || vma_pages(vma) > limit ||
-	    vma->vm_pgoff > limit - vma_pages(vma))
+	if (!(vma->vm_flags & VM_SHARED) || vma_pages(vma) > NR_PAGES ||
+	    vma->vm_pgoff > NR_PAGES - vma_pages(vma))
 		return -EINVAL;
-	/* A forked child gets none of it, and so does not hold the module. */
-	vma->vm_flags |= VM_PFNMAP | VM_IO | VM_DONTEXPAND | VM_DONTDUMP | VM_DONTCOPY;
+	/* A forked child gets none of it unasked, and so does not hold the module. */
+	vma->vm_flags |= VM_MIXEDMAP | VM_DONTDUMP | VM_DONTCOPY;
 	vma->vm_ops = &vm_ops;
 	return 0;
 }

@@ -19,6 +19,8 @@ void sandbox_up(const char *options);
  * is open to all, as distributions have it. $BUILD can be read there.
  */
 void become_ordinary_user(void);
+/* Uses "mockgpu COMMAND bash" as a person would. */
+void check_terminal(const char *command);
 
 /* Defines a test twice: for whoever runs it, and for an ordinary user. */
 #define TEST_AS_BOTH(name)              \

@@ -34,7 +34,8 @@ debian.done:
 vmlinux: debian.done
 	packed=debian/boot/vmlinuz-$(RELEASE); \
 	sectors=$$(od -An -tu1 -j497 -N1 $$packed); offset=$$(od -An -tu4 -j584 -N4 $$packed); \
-	tail -c +$$(((sectors + 1) * 512 + offset + 1)) $$packed | xz -dc --single-stream >$@
+	tail -c +$$(((sectors + 1) * 512 + offset + 1)) $$packed | xz -dc --single-stream >$@.new
+	mv $@.new $@
 
 # Checking a module's signature and types would take longer than loading it.
 initramfs: debian.done $(kit)/init $(kit)/image.mk
@@ -44,7 +45,8 @@ initramfs: debian.done $(kit)/init $(kit)/image.mk
 		while read -r number path; do \
 			objcopy -R .BTF debian/$$path ram/modules/$$number-$${path##*/} || exit; \
 		done
-	cd ram && find . | cpio --quiet -o -H newc >../$@
+	cd ram && find . | cpio --quiet -o -H newc >../$@.new
+	mv $@.new $@ && rm -r ram
 
 modules.done: $(shell find $(kit)/source/ -type f)
 	mkdir -p module $(dkms) && cp -rpu $(kit)/source/. module
