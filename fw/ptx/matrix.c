@@ -269,8 +269,7 @@ static struct parts split(struct size size, enum element element)
 
 static bool has_size(struct size size, enum element element)
 {
-	return size.k * element_bits[element] ==
-	       (element == S8 || element == U8 || (element >= S4 && element <= B1) ? 128 : 256);
+	return element <= B1 && size.k * element_bits[element] == (element >= S8 ? 128 : 256);
 }
 
 /* Fragments of f16 factors repeat themselves to fill 8 registers. */

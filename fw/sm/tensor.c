@@ -110,8 +110,9 @@ static always_inline int64_t size_bits(double real)
 static always_inline uint32_t to_float(double sum)
 {
 	float nearest = sum;
-	uint32_t bits = float_bits(nearest) - ((size_bits(nearest) > size_bits(sum)) &
-					       (size_bits(sum) < size_bits(0x1p128)));
+	int is_outward = size_bits(nearest) > size_bits(sum);
+	int is_finite = size_bits(sum) < size_bits(0x1p128);
+	uint32_t bits = float_bits(nearest) - (is_outward & is_finite);
 
 	return bits << 1 ? bits : 0;
 }
@@ -372,7 +373,7 @@ static void multiply_quads(registers *words, union mg_product product)
 			multiply_reals(words, product);                              \
 	}
 MULTIPLY(multiply_avx2, "avx2,popcnt")
-MULTIPLY(multiply_avx512, "avx512f,avx512bw,avx512vl,avx512dq,popcnt,prefer-vector-width=512")
+MULTIPLY(multiply_avx512, "avx512f,avx512bw,avx512vl,avx512dq,popcnt")
 
 HELPER(tensor)
 {

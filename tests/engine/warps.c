@@ -76,3 +76,52 @@ FORMS(memory, "atom.", "b128", "cp.async", "mbarrier")
 FORMS(agreement, "match.all", "elect")
 FORMS(not_a_number, "testp.notanumber.f64")
 /* clang-format on */
+
+/* Some lanes leave a polling loop long before the rest, which only the masked version allows. */
+TEST(warps_meet_for_a_matrix)
+{
+	device_reset();
+	RUN(.ptx = HEADER KERNEL
+	    "mul.lo.u32 %r0, %t, 9; again: nanosleep.u32 1; sub.s32 %r0, %r0, 1;"
+	    "setp.gt.s32 %p0, %r0, 0; @%p0 bra again; mad.lo.u32 %r1, %t, 0x20002, 0x10000;"
+	    "movmatrix.sync.aligned.m8n8.trans.b16 %r2, %r1; st.global.u32 [%at], %r2; }",
+	    .block = { 32 });
+	for (int i = 0; i < 64; i++)
+		CHECK_EQ(device.data[i / 2] >> i % 2 * 16 & 0xffff, i % 8 * 8 + i / 8);
+}
+
+static enum mg_trap_kind trap_in(const char *body)
+{
+	device_reset();
+	fprintf(text_begin(), "%s.shared .align 16 .b8 s[256]; %s; }", HEADER KERNEL, body);
+	return trap_of(text_end(), 32).kind;
+}
+
+TEST(warps_faults)
+{
+	CHECK_EQ(trap_in("ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%r0}, [s+8]"),
+		 MG_TRAP_MISALIGNED);
+	CHECK_EQ(trap_in("cp.async.cg.shared.global [s+256], [%io], 16"), MG_TRAP_OUT_OF_RANGE);
+	CHECK_EQ(trap_in("cp.async.cg.shared.global [s], [%io+-16], 16, 1"), MG_TRAP_UNMAPPED);
+	CHECK_EQ(trap_in("cp.async.cg.shared.global [s], [%io+-16], 16, 0"), MG_TRAP_NONE);
+	CHECK_EQ(trap_in("mapa.shared::cluster.u32 %r0, s, 1; st.shared::cluster.u32 [%r0], 1"),
+		 MG_TRAP_OUT_OF_RANGE);
+	CHECK_EQ(trap_in("alloca.u64 %d0, 1000; alloca.u64 %d0, 1000"), MG_TRAP_STACK_OVERFLOW);
+}
+
+TEST(warps_refusals_have_names)
+{
+	static const char *const names[] = {
+		"wgmma.fence.sync.aligned",
+		"mma.sp.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32",
+		"cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group",
+	};
+	struct mg_sm_load load = { .cancel_fd = -1 };
+
+	device_reset();
+	for (size_t i = 0; i < sizeof(names) / sizeof(*names); i++) {
+		fprintf(text_begin(), "%s%s; }", HEADER KERNEL, names[i]);
+		CHECK(try_load(text_end(), &load));
+		CHECK_HAS(load.message, names[i]);
+	}
+}
