@@ -311,6 +311,10 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks,
 								   const void *function,
 								   int threads, size_t shared,
 								   unsigned int flags);
+cudaError_t cudaOccupancyMaxPotentialClusterSize(int *size, const void *function,
+						 const cudaLaunchConfig_t *config);
+cudaError_t cudaOccupancyMaxActiveClusters(int *count, const void *function,
+					   const cudaLaunchConfig_t *config);
 cudaError_t cudaKernelSetAttributeForDevice(cudaKernel_t kernel, enum cudaFuncAttribute attribute,
 					    int value, int device);
 cudaError_t cudaFuncSetSharedMemConfig(const void *function, enum cudaSharedMemConfig banks);

@@ -131,6 +131,12 @@ __MG_FORWARD(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags,
 __MG_FORWARD(cudaOccupancyAvailableDynamicSMemPerBlock,
 	     (size_t *shared, T *kernel, int blocks, int threads),
 	     shared, (const void *)kernel, blocks, threads)
+__MG_FORWARD(cudaOccupancyMaxPotentialClusterSize,
+	     (int *size, T *kernel, const cudaLaunchConfig_t *config),
+	     size, (const void *)kernel, config)
+__MG_FORWARD(cudaOccupancyMaxActiveClusters,
+	     (int *count, T *kernel, const cudaLaunchConfig_t *config),
+	     count, (const void *)kernel, config)
 __MG_FORWARD(cudaFuncSetSharedMemConfig, (T *kernel, cudaSharedMemConfig banks),
 	     (const void *)kernel, banks)
 __MG_FORWARD(cudaFuncGetName, (const char **name, T *kernel), name, (const void *)kernel)

@@ -218,6 +218,18 @@ CASE(registered_memory)
 	free(block);
 }
 
+CASE(cluster_occupancy)
+{
+	cudaLaunchAttribute shape = { cudaLaunchAttributeClusterDimension };
+	cudaLaunchConfig_t config = { 8, 1024, 0, NULL, &shape, 1 };
+	int size, count;
+
+	shape.val.clusterDim = { 2, 2, 1 };
+	OK(cudaOccupancyMaxPotentialClusterSize(&size, add, &config));
+	OK(cudaOccupancyMaxActiveClusters(&count, add, &config));
+	EXPECT(size == 8 && count == 132 * 2 / 4);
+}
+
 CASE(library)
 {
 	static const char ptx[] = ".version 7.0\n.target sm_70\n.address_size 64\n"
