@@ -8,6 +8,8 @@ TEST(cluster_names_bad_input)
 	CHECK_HAS(SH_STATUS(2, CLUSTER "up c --health-check ./absent"), "./absent");
 	CHECK_HAS(SH_STATUS(2, "touch plain; " CLUSTER "up c --recover plain"),
 		  "not an executable");
+	SH("printf '#!/bin/sh\\r\\n' >plain; chmod +x plain");
+	CHECK_HAS(SH_STATUS(2, CLUSTER "up c --health-check plain"), "CRLF");
 	CHECK_HAS(SH_STATUS(2, CLUSTER "join c --name 'a b'"), "letters, digits and hyphens");
 	CHECK_HAS(SH_STATUS(2, CLUSTER "storm c --days nan"), "--days");
 	CHECK_HAS(SH_STATUS(2, CLUSTER "compare plain"), "no JSON report");

@@ -60,6 +60,9 @@ TEST(fleet_bad_board_waits_for_a_technician)
 		     "mockgpu drill run --array 2 --json all.json healthy off-bus pcie-degraded "
 		     "-- true; test $? = 1"),
 		  "1 of 3 drills passed, 2 failed");
+	CHECK_HAS(SH(HEAD "srun --chdir /var/tmp env SLURM_ARRAY_TASK_ID=1 SLURM_ARRAY_TASK_COUNT=1 "
+			  "mockgpu drill run --task healthy -- true"),
+		  "not one of the cluster's shared folders");
 	CHECK_HAS(SH(HEAD "sinfo -R"), "needs a technician");
 	SH(CLUSTER "replace c n1 --gpu 1");
 	await_state("n1", "idle");

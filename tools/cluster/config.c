@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "cluster.h"
+#include "util/exec.h"
 
 #define MIN_INTERVAL_SECONDS 2
 #define NODES_PER_SECOND 2
@@ -34,6 +35,21 @@ static const char *const host_folders[] = {
 	"/var/spool/slurm", "/var/spool/slurmd",   "/var/spool/slurmctld",
 };
 
+static void check_runnable(const char *option, const char *path)
+{
+	static const char *const unseen[] = { "/dev", "/proc", "/run", "/var/log" };
+	struct mg_why why;
+
+	if (mg_is_folder(path) || access(path, X_OK))
+		mg_die(MG_EXIT_USAGE, "%s: %s is not an executable file", option, path);
+	if (mg_blame_interpreter(path, &why) && strstr(why.text, "CRLF"))
+		mg_die(MG_EXIT_USAGE, "%s: %s: %s", option, path, why.text);
+	for (size_t i = 0; i < ARRAY_SIZE(unseen); i++)
+		if (mg_is_within(path, unseen[i]))
+			mg_die(MG_EXIT_USAGE, "%s: nodes have a %s of their own: move %s", option,
+			       unseen[i], path);
+}
+
 const char *mg_policy_parse(const char *option, const char *word)
 {
 	const char *path;
@@ -46,8 +62,7 @@ const char *mg_policy_parse(const char *option, const char *word)
 	if (!path)
 		mg_die(MG_EXIT_USAGE, "%s takes a program's path, example or none; not %s: %m",
 		       option, word);
-	if (mg_is_folder(path) || access(path, X_OK))
-		mg_die(MG_EXIT_USAGE, "%s: %s is not an executable file", option, word);
+	check_runnable(option, path);
 	return path;
 }
 
@@ -59,6 +74,9 @@ void mg_choose_policy(struct mg_cluster *cluster, const struct mg_request *reque
 		cluster->recover = strcmp(request->health_check, "example") ? "none" : "example";
 	}
 	cluster->recover = request->recover ?: cluster->recover;
+	/* A stored one may have gone since. */
+	mg_policy_parse("--health-check", cluster->health_check);
+	mg_policy_parse("--recover", cluster->recover);
 }
 
 void mg_write_policy(const struct mg_cluster *cluster)

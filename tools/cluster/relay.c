@@ -26,24 +26,26 @@ int mg_listen_for_drills(const struct mg_cluster *cluster)
 	return listener;
 }
 
-static void enter_shared(const struct mg_cluster *cluster, const char *name)
+/* Only in a shared folder is the task in the very folder that has this name here. */
+static void enter_shared(int client, const char *name)
 {
-	const char *folder = realpath(name, NULL), *share;
-	json_t *shares = mg_shares_read(cluster), *inode;
+	socklen_t size = sizeof(struct ucred);
+	struct stat theirs, ours;
+	struct ucred task;
 
-	json_object_foreach(shares, share, inode)
-		if (folder && strcmp(share, "/") != 0 && mg_is_within(folder, share) &&
-		    !mg_is_within(folder, mg_cluster_path(cluster, MG_NODES_DIR)) && !chdir(folder))
-			return;
-	mg_die(MG_EXIT_USAGE, "%s is not one of the cluster's shared folders", name);
+	if (getsockopt(client, SOL_SOCKET, SO_PEERCRED, &task, &size) ||
+	    stat(mg_text("/proc/%d/cwd", task.pid), &theirs) || chdir(name) || stat(".", &ours) ||
+	    theirs.st_dev != ours.st_dev || theirs.st_ino != ours.st_ino ||
+	    access(mg_text("/proc/%d/cwd", task.pid), W_OK))
+		mg_die(MG_EXIT_USAGE, "%s is not one of the cluster's shared folders", name);
 }
 
-static _Noreturn void become_drill(const struct mg_cluster *cluster, json_t *task)
+static _Noreturn void become_drill(const struct mg_cluster *cluster, int client, json_t *task)
 {
 	json_t *words = json_object_get(task, "words");
 	char **argv = mg_must(calloc(json_array_size(words) + 5, sizeof(*argv))), **next = argv;
 
-	enter_shared(cluster, mg_text_of(task, "folder"));
+	enter_shared(client, mg_text_of(task, "folder"));
 	*next++ = mg_text("%s", mg_tree_file("bin/mockgpu"));
 	*next++ = "drill";
 	*next++ = "run";
@@ -66,7 +68,7 @@ void mg_relay_drill(const struct mg_cluster *cluster, int client)
 	dup2(client, STDERR_FILENO);
 	drill = mg_fork();
 	if (!drill)
-		become_drill(cluster, task);
+		become_drill(cluster, client, task);
 	poll((struct pollfd[]){ { client, 0, 0 }, { pidfd_open(drill, 0), POLLIN, 0 } }, 2, -1);
 	kill(drill, SIGTERM);
 	mg_wait(drill);
