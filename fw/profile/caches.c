@@ -2,6 +2,9 @@
 /*
  * A model of the caches: an L1 for each SM, and a write-back L2. Both keep lines of four sectors,
  * in sets that are ordered by last use, and both are empty as a launch starts.
+ *
+ * As a launch goes on, the model follows fewer of the sets: those of the lines with the lowest
+ * hashes. It has followed these from the start, and each miss in them stands for several.
  */
 #include <sys/mman.h>
 
@@ -9,7 +12,9 @@
 
 #define L1_WAYS 8
 #define L2_WAYS 16
-#define L2_RUN 8 /* so many lines in a row lie in sets in a row, for the host's sake */
+#define MAX_WEIGHT 32
+#define ACCESSES_PER_WEIGHT 16384
+#define ACCESSES_PER_LOOK 64
 
 /* An entry: the epoch, the line, its last warp, then a bit for each sector that is dirty, and that is valid. */
 #define EPOCH_SHIFT 52
@@ -40,7 +45,7 @@ static size_t entries_size(const struct client *client)
 
 static size_t mapping_size(const struct client *client)
 {
-	return entries_size(client) + (client->size >> MG_PAGE_SHIFT) * sizeof(void *);
+	return entries_size(client) + 2 * (client->size >> MG_PAGE_SHIFT) * sizeof(void *);
 }
 
 static struct hierarchy *new_hierarchy(const struct client *client)
@@ -68,6 +73,8 @@ struct hierarchy *mg_hierarchy_take(struct client *client, uint32_t l1_size)
 		return NULL;
 	client->spares = hierarchy->next_spare;
 	hierarchy->l1.nr_sets = l1_size / MG_LINE_SIZE / L1_WAYS;
+	hierarchy->sampled = UINT64_MAX;
+	hierarchy->nr_followed = 0;
 	hierarchy->epoch += 1ull << EPOCH_SHIFT;
 	if (!hierarchy->epoch) {
 		madvise(hierarchy->l1.entries, entries_size(client), MADV_DONTNEED);
@@ -90,6 +97,19 @@ uint64_t *mg_hierarchy_l1(const struct hierarchy *hierarchy, uint32_t sm)
 static uint32_t pick(uint64_t number, uint32_t choices)
 {
 	return (number * FIBONACCI >> 32) * choices >> 32;
+}
+
+/* An access to a line that the model follows. */
+struct sample {
+	const struct visit *visit;
+	uint64_t *counts;
+	uint64_t weight;
+};
+
+static void count_sectors(const struct sample *sample, enum mg_counter counter, uint32_t sectors,
+			  uint32_t unit)
+{
+	sample->counts[counter] += sample->weight * count_bits(sectors) * unit;
 }
 
 static uint64_t line_of(uint64_t entry)
@@ -122,97 +142,99 @@ static always_inline uint32_t use(uint64_t *set, unsigned int nr_ways, uint64_t 
 }
 
 /* DRAM takes only whole sectors, so one that was written in part has to be read first. */
-static void write_back(const struct run *run, uint64_t victim, uint64_t *counts)
+static void write_back(const struct sample *sample, uint64_t victim)
 {
 	uint32_t dirty = victim >> DIRTY_SHIFT & SECTORS;
+	uint32_t partial = mg_footprint_partial(sample->visit->run, line_of(victim));
 
-	counts[MG_COUNT_dram_write_bytes] += count_bits(dirty) * MG_SECTOR_SIZE;
-	counts[MG_COUNT_dram_read_bytes] +=
-		count_bits(dirty & ~victim & mg_footprint_partial(run, line_of(victim))) *
-		MG_SECTOR_SIZE;
+	count_sectors(sample, MG_COUNT_dram_write_bytes, dirty, MG_SECTOR_SIZE);
+	count_sectors(sample, MG_COUNT_dram_read_bytes, dirty & ~victim & partial, MG_SECTOR_SIZE);
 }
 
-static uint32_t use_l2(const struct run *run, uint32_t partition, uint64_t line, uint32_t bits,
-		       uint64_t *counts)
+static uint32_t use_l2(const struct sample *sample, uint32_t partition, uint64_t line,
+		       uint32_t bits)
 {
-	const struct cache *l2 = &run->hierarchy->l2;
-	size_t set = partition * l2->nr_sets + pick(line / L2_RUN, l2->nr_sets / L2_RUN) * L2_RUN +
-		     line % L2_RUN;
+	const struct hierarchy *hierarchy = sample->visit->run->hierarchy;
+	size_t set = partition * hierarchy->l2.nr_sets + pick(line, hierarchy->l2.nr_sets);
 	uint64_t victim = 0;
-	uint32_t had = use(l2->entries + set * L2_WAYS, L2_WAYS,
-			   run->hierarchy->epoch | line << LINE_SHIFT, bits, &victim);
+	uint32_t had = use(hierarchy->l2.entries + set * L2_WAYS, L2_WAYS,
+			   hierarchy->epoch | line << LINE_SHIFT, bits, &victim);
 
 	if (victim >> DIRTY_SHIFT & SECTORS)
-		write_back(run, victim, counts);
+		write_back(sample, victim);
 	return had;
 }
 
 /* An SM asks its own partition, which asks the line's home. Only the home has DRAM behind it. */
-static void access_l2(const struct visit *visit, uint64_t line, uint32_t read, uint32_t written,
-		      uint64_t *counts)
+static void access_l2(const struct sample *sample, uint64_t line, uint32_t read, uint32_t written)
 {
-	const struct run *run = visit->run;
-	const struct mg_architecture *arch = run->client->arch;
-	uint32_t last = arch->l2_partitions - 1, near = visit->sm & last;
+	const struct mg_architecture *arch = sample->visit->run->client->arch;
+	uint32_t last = arch->l2_partitions - 1, near = sample->visit->sm & last;
 	uint32_t home = __builtin_parityll(line >> 5) & last, fill = read, had;
 
 	if (arch->sectors_per_fill > 1)
 		fill |= (read & 5) << 1 | (read & 10) >> 1;
-	counts[MG_COUNT_l2_requests]++;
-	counts[MG_COUNT_l2_sectors] += count_bits(read | written);
-	counts[MG_COUNT_l2_hits] += count_bits(read | written);
-	if (near != home && !(read & ~use_l2(run, near, line, read | written, counts)) && !written)
+	sample->counts[MG_COUNT_l2_requests] += sample->weight;
+	count_sectors(sample, MG_COUNT_l2_sectors, read | written, 1);
+	if (near != home && !(read & ~use_l2(sample, near, line, read | written)) && !written)
 		return;
-	had = use_l2(run, home, line, fill | written << DIRTY_SHIFT, counts);
-	written &= ~(had >> DIRTY_SHIFT);
+	had = use_l2(sample, home, line, fill | written << DIRTY_SHIFT);
+	count_sectors(sample, MG_COUNT_l2_dirtied_bytes, written & ~(had >> DIRTY_SHIFT),
+		      MG_SECTOR_SIZE);
 	had |= had >> DIRTY_SHIFT;
-	counts[MG_COUNT_l2_hits] -= count_bits(read & ~had);
-	counts[MG_COUNT_dram_read_bytes] += count_bits(fill & ~had) * MG_SECTOR_SIZE;
-	counts[MG_COUNT_l2_dirtied_bytes] += count_bits(written) * MG_SECTOR_SIZE;
+	count_sectors(sample, MG_COUNT_l2_misses, read & ~had, 1);
+	count_sectors(sample, MG_COUNT_dram_read_bytes, fill & ~had, MG_SECTOR_SIZE);
 }
 
-static always_inline uint32_t access_l1(const struct visit *visit, uint64_t line, uint32_t bits,
-					uint64_t *counts)
+static uint32_t access_l1(const struct sample *sample, uint64_t line, uint32_t bits)
 {
-	const struct hierarchy *hierarchy = visit->run->hierarchy;
+	const struct hierarchy *hierarchy = sample->visit->run->hierarchy;
+	uint64_t *set = sample->visit->l1 + (size_t)pick(line, hierarchy->l1.nr_sets) * L1_WAYS;
 	uint64_t victim = 0;
-	uint32_t had = use(visit->l1 + (size_t)pick(line, hierarchy->l1.nr_sets) * L1_WAYS, L1_WAYS,
-			   hierarchy->epoch | line << LINE_SHIFT, bits, &victim);
+	uint32_t had = use(set, L1_WAYS, hierarchy->epoch | line << LINE_SHIFT, bits, &victim);
 
-	if (unlikely(victim >> DIRTY_SHIFT & SECTORS))
-		access_l2(visit, line_of(victim), 0, victim >> DIRTY_SHIFT & SECTORS, counts);
+	if (victim >> DIRTY_SHIFT & SECTORS)
+		access_l2(sample, line_of(victim), 0, victim >> DIRTY_SHIFT & SECTORS);
 	return had;
 }
 
-void mg_caches_access(const struct visit *visit, const struct pattern *pattern, uint64_t line,
-		      enum path path, uint32_t warp, uint64_t *counts)
+/* Returns how many lines each one in the sample stands for. */
+static uint64_t follow(struct visit *visit)
 {
-	bool skips_l1 = path == PATH_READ_PAST_L1 || path == PATH_ATOMIC;
-	bool reads = path != PATH_WRITE && path != PATH_WRITE_BACK;
-	uint32_t hits = 0, cold = 0;
+	struct hierarchy *hierarchy = visit->run->hierarchy;
+	uint64_t sampled = READ_ONCE(hierarchy->sampled), weight = BIT(__builtin_clzll(sampled));
 
-	for (const struct piece *piece = pattern->pieces;
-	     piece < pattern->pieces + pattern->nr_pieces; piece++) {
-		uint64_t at = (line + piece->line) % BIT(EPOCH_SHIFT - LINE_SHIFT);
-		uint32_t sectors = piece->sectors, bits = warp << WARP_SHIFT | sectors, had = 0;
+	if (weight < MAX_WEIGHT && ++visit->ledger->nr_followed % ACCESSES_PER_LOOK == 0 &&
+	    __atomic_add_fetch(&hierarchy->nr_followed, ACCESSES_PER_LOOK, __ATOMIC_RELAXED) %
+			    ACCESSES_PER_WEIGHT ==
+		    0)
+		WRITE_ONCE(hierarchy->sampled, sampled / 2);
+	return weight;
+}
 
-		if (!skips_l1)
-			had = access_l1(visit, at,
-					path == PATH_WRITE_BACK ? bits | sectors << DIRTY_SHIFT :
-								  bits,
-					counts);
-		hits += count_bits(sectors & had);
-		cold |= (sectors & ~had) | (had >> WARP_SHIFT ^ warp);
-		if (path == PATH_WRITE) {
-			counts[MG_COUNT_l2_partial_writes] += count_bits(piece->partial);
-			access_l2(visit, at, 0, sectors, counts);
-		} else if (reads && sectors & ~had) {
-			counts[MG_COUNT_l1_load_misses]++;
-			access_l2(visit, at, sectors & ~had, path == PATH_ATOMIC ? sectors : 0,
-				  counts);
-		}
+void mg_caches_access(struct visit *visit, const struct piece *piece, uint64_t line, enum path path,
+		      uint32_t warp, bool leads, uint64_t *counts)
+{
+	const struct sample sample = { visit, counts, follow(visit) };
+	uint32_t sectors = piece->sectors, bits = warp << WARP_SHIFT | sectors, had = 0, missing;
+
+	line %= BIT(EPOCH_SHIFT - LINE_SHIFT);
+	if (path == PATH_WRITE_BACK)
+		bits |= sectors << DIRTY_SHIFT;
+	if (path != PATH_READ_PAST_L1 && path != PATH_ATOMIC)
+		had = access_l1(&sample, line, bits);
+	missing = sectors & ~had;
+	count_sectors(&sample, MG_COUNT_l1_misses, missing, 1);
+	if (path == PATH_WRITE) {
+		count_sectors(&sample, MG_COUNT_l2_partial_writes, piece->partial, 1);
+		access_l2(&sample, line, 0, sectors);
 	}
-	counts[MG_COUNT_l1_sectors] += pattern->sectors;
-	counts[MG_COUNT_l1_hits] += hits;
-	counts[MG_COUNT_l1_cold_requests] += reads && cold;
+	if (path == PATH_WRITE || path == PATH_WRITE_BACK)
+		return;
+	if (leads && (missing || had >> WARP_SHIFT != warp))
+		counts[MG_COUNT_l1_cold_requests] += sample.weight;
+	if (missing) {
+		counts[MG_COUNT_l1_fetches] += sample.weight;
+		access_l2(&sample, line, missing, path == PATH_ATOMIC ? sectors : 0);
+	}
 }

@@ -52,8 +52,8 @@ static void end_launch(struct mg_watch *watch, bool is_done)
 {
 	struct run *run = watch->state;
 
+	mg_footprint_take(run->hierarchy, run->counts);
 	mg_profile_report(watch, is_done);
-	mg_footprint_clear(run->hierarchy);
 	run->hierarchy->next_spare = run->client->spares;
 	run->client->spares = run->hierarchy;
 	for (size_t i = 0; i < ARRAY_SIZE(run->ledgers); i++)
@@ -65,15 +65,18 @@ static struct ledger *new_ledger(const struct run *run)
 {
 	const struct mg_probing *probing = run->probing;
 	struct ledger *ledger =
-		calloc(1, sizeof(*ledger) + probing->sources.count * sizeof(*ledger->lines) +
+		calloc(1, sizeof(*ledger) + probing->probes.count * sizeof(*ledger->accounts) +
+				  probing->sources.count * sizeof(*ledger->lines) +
 				  probing->nr_tallies * sizeof(*ledger->tallies) +
 				  run->client->model->sms * sizeof(*ledger->sms));
 
 	if (!ledger)
 		return NULL;
-	ledger->lines = (void *)(ledger + 1);
+	ledger->accounts = (void *)(ledger + 1);
+	ledger->lines = (void *)(ledger->accounts + probing->probes.count);
 	ledger->tallies = (void *)(ledger->lines + probing->sources.count);
 	ledger->sms = (void *)(ledger->tallies + probing->nr_tallies);
+	mg_accounts_open(run, ledger);
 	return ledger;
 }
 

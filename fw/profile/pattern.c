@@ -32,12 +32,12 @@ void mg_pattern_of_lines(struct pattern *pattern, const uint64_t *addresses, uin
 		piece->partial = piece->sectors & sectors_of(~piece->bytes[0], ~piece->bytes[1]);
 		sectors += __builtin_popcount(piece->sectors);
 	}
-	pattern->bytes = __builtin_popcount(lanes) * size;
-	pattern->sectors = sectors;
+	pattern->demand =
+		(struct demand){ 1, (uint64_t)__builtin_popcount(lanes) * size, sectors, 0 };
 	pattern->nr_pieces = count;
-	pattern->passes = max(DIV_ROUND_UP(count, TAGS_PER_CYCLE),
-			      min(count, DIV_ROUND_UP(pattern->bytes, MG_LINE_SIZE)));
-	pattern->conflicts = 0;
+	pattern->demand.passes =
+		max(DIV_ROUND_UP(count, TAGS_PER_CYCLE),
+		    min(count, DIV_ROUND_UP((uint32_t)pattern->demand.bytes, MG_LINE_SIZE)));
 }
 
 static uint32_t lanes_at(const uint64_t *addresses, uint64_t address, uint64_t significant)
@@ -53,7 +53,7 @@ void mg_pattern_of_atomics(struct pattern *pattern, const uint64_t *addresses, u
 			   unsigned int size)
 {
 	mg_pattern_of_lines(pattern, addresses, lanes, size);
-	pattern->sectors = 0;
+	pattern->demand.sectors_or_conflicts = 0;
 	for (struct piece *piece = pattern->pieces; piece < pattern->pieces + pattern->nr_pieces;
 	     piece++) {
 		for_each_bit(sector, piece->sectors) {
@@ -70,7 +70,7 @@ void mg_pattern_of_atomics(struct pattern *pattern, const uint64_t *addresses, u
 			}
 			piece->turns += turns;
 		}
-		pattern->sectors += piece->turns;
+		pattern->demand.sectors_or_conflicts += piece->turns;
 	}
 }
 
@@ -117,14 +117,13 @@ void mg_pattern_of_banks(struct pattern *pattern, const uint64_t *addresses, uin
 	if (width < MG_LANES && kind == MG_PROBE_LOAD &&
 	    (agree_in_pairs(addresses, lanes, 1) || agree_in_pairs(addresses, lanes, 2)))
 		width *= 2;
-	pattern->bytes = __builtin_popcount(lanes) * size;
-	pattern->passes = pattern->conflicts = 0;
+	pattern->demand = (struct demand){ 1, (uint64_t)__builtin_popcount(lanes) * size, 0, 0 };
 	for (unsigned int first = 0; first < MG_LANES; first += width) {
 		unsigned int passes = count_passes(addresses, lanes & (BIT(width) - 1) << first,
 						   size, kind == MG_PROBE_ATOMIC);
 
-		pattern->passes += passes;
-		pattern->conflicts += passes - !!passes;
+		pattern->demand.passes += passes;
+		pattern->demand.sectors_or_conflicts += passes - !!passes;
 	}
 }
 
@@ -132,8 +131,7 @@ void mg_pattern_of_banks(struct pattern *pattern, const uint64_t *addresses, uin
 void mg_pattern_of_constants(struct pattern *pattern, const uint64_t *addresses, uint32_t lanes,
 			     unsigned int size)
 {
-	pattern->bytes = __builtin_popcount(lanes) * size;
-	pattern->passes = 0;
-	for (pattern->conflicts = -1; lanes; pattern->conflicts++)
+	pattern->demand = (struct demand){ 1, (uint64_t)__builtin_popcount(lanes) * size, -1, 0 };
+	for (; lanes; pattern->demand.sectors_or_conflicts++)
 		lanes &= ~lanes_at(addresses, addresses[__builtin_ctz(lanes)], UINT64_MAX);
 }

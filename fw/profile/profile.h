@@ -12,7 +12,8 @@
 #include "fw/sm/watch.h"
 #include "tables/architectures.h"
 
-#define NR_PATTERNS 512
+#define LINES_PER_PAGE (MG_PAGE_SIZE / MG_LINE_SIZE)
+#define NR_PATTERNS 1024
 #define NR_ATOMIC_BUCKETS 256
 /* Multiples of this spread any regular series evenly over their upper bits. */
 #define FIBONACCI 0x9e3779b97f4a7c15ull
@@ -26,6 +27,14 @@ struct piece {
 	uint16_t turns; /* that atomics take: in each, a sector serves one lane at each address */
 };
 
+/* Of one request, or summed over many. */
+struct demand {
+	uint64_t requests;
+	uint64_t bytes;
+	uint64_t sectors_or_conflicts;
+	uint64_t passes; /* through the banks, or the cache's tags */
+};
+
 /* The addresses of a warp's request, as the hardware sorts them. */
 struct pattern {
 	struct pattern_key {
@@ -33,10 +42,7 @@ struct pattern {
 		uint64_t lanes;
 		int64_t gaps[MG_MAX_ROWS - 1];
 	} key;
-	uint16_t bytes;
-	uint16_t sectors;
-	uint16_t passes; /* through the banks, or the cache's tags */
-	uint16_t conflicts;
+	struct demand demand;
 	uint32_t nr_pieces;
 	struct piece pieces[MG_LANES];
 };
@@ -51,8 +57,16 @@ struct hierarchy {
 	struct hierarchy *next_spare;
 	struct cache l1, l2;
 	uint64_t epoch; /* entries of other launches count as empty */
-	struct page_marks **pages;
+	uint64_t sampled; /* the greatest hash of a line that the model follows */
+	uint64_t nr_followed; /* accesses */
+	struct page_marks **pages; /* two for each page: for reads, then for writes */
 	struct page_marks *marked;
+};
+
+struct page_marks {
+	uint64_t bytes[LINES_PER_PAGE][2]; /* a bit for each */
+	struct page_marks *next;
+	uint64_t index;
 };
 
 struct client {
@@ -63,10 +77,22 @@ struct client {
 	struct pattern *patterns[MG_MAX_WATCH_WORKERS]; /* recent ones */
 };
 
+/* What a worker keeps for a probe. */
+struct account {
+	struct demand demand; /* of requests to @space; those to others go straight to the line */
+	uint64_t form; /* of its patterns' keys, but for the offset */
+	uint8_t space;
+	uint8_t path;
+	uint8_t nr_rows; /* or 0, if its events take the slow way */
+	uint8_t offset_mask;
+};
+
 struct ledger {
+	struct account *accounts;
 	uint64_t (*lines)[MG_NR_COUNTERS];
 	union mg_tally *tallies;
 	struct mg_profile_sm *sms;
+	uint64_t nr_followed;
 	uint64_t idle_warps;
 	uint64_t longest_warp;
 	uint64_t atomic_turns[NR_ATOMIC_BUCKETS];
@@ -78,6 +104,7 @@ struct run {
 	const struct mg_probing *probing;
 	uint32_t l1_size;
 	uint32_t resident_blocks; /* on the whole GPU */
+	uint64_t counts[MG_NR_COUNTERS]; /* that belong to no line */
 	struct ledger *ledgers[MG_MAX_WATCH_WORKERS];
 };
 
@@ -108,6 +135,9 @@ static inline uint32_t sectors_of(uint64_t low, uint64_t high)
 }
 
 /* events.c */
+void mg_accounts_open(const struct run *run, struct ledger *ledger);
+/* Adds them to their lines. */
+void mg_accounts_close(const struct run *run, struct ledger *ledger);
 void mg_profile_observe(struct mg_turn *turn, const struct mg_event *first,
 			const struct mg_event *end);
 
@@ -125,16 +155,16 @@ void mg_pattern_of_constants(struct pattern *pattern, const uint64_t *addresses,
 struct hierarchy *mg_hierarchy_take(struct client *client, uint32_t l1_size);
 void mg_hierarchy_free(const struct client *client, struct hierarchy *hierarchy);
 uint64_t *mg_hierarchy_l1(const struct hierarchy *hierarchy, uint32_t sm);
-/* The pieces' lines count from @line, and that from the client's base. */
-void mg_caches_access(const struct visit *visit, const struct pattern *pattern, uint64_t line,
-		      enum path path, uint32_t warp, uint64_t *counts);
+/* For a line that is in the sample. Lines count from the client's base. */
+void mg_caches_access(struct visit *visit, const struct piece *piece, uint64_t line, enum path path,
+		      uint32_t warp, bool leads, uint64_t *counts);
 
-/* footprint.c: returns how many of the bytes the launch had not read, or written, before. */
-uint32_t mg_footprint_mark(const struct run *run, const struct pattern *pattern, uint64_t line,
-			   bool write);
+/* footprint.c */
+struct page_marks *mg_footprint_add(struct hierarchy *hierarchy, uint64_t index);
 /* The sectors of @line that the launch has written in part. */
 uint32_t mg_footprint_partial(const struct run *run, uint64_t line);
-void mg_footprint_clear(struct hierarchy *hierarchy);
+/* Adds the bytes that were read and written to @counts, and forgets them. */
+void mg_footprint_take(struct hierarchy *hierarchy, uint64_t *counts);
 
 /* report.c */
 void mg_profile_report(struct mg_watch *watch, bool is_done);

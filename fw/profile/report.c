@@ -135,7 +135,10 @@ void mg_profile_report(struct mg_watch *watch, bool is_done)
 	struct ledger *sum = NULL;
 
 	for (size_t i = 0; i < ARRAY_SIZE(run->ledgers); i++) {
-		if (sum && run->ledgers[i])
+		if (!run->ledgers[i])
+			continue;
+		mg_accounts_close(run, run->ledgers[i]);
+		if (sum)
 			add_ledger(run, sum, run->ledgers[i]);
 		sum = sum ?: run->ledgers[i];
 	}
@@ -146,6 +149,7 @@ void mg_profile_report(struct mg_watch *watch, bool is_done)
 		watch->post(watch, NULL);
 		return;
 	}
+	add_words(sum->lines[0], run->counts, MG_NR_COUNTERS);
 	apply_tallies(run->probing, sum);
 	describe_launch(profile, watch);
 	profile->trapped = !is_done;

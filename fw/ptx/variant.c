@@ -167,6 +167,7 @@ void lower_variant(struct program *program)
 	lower_program(program);
 	variant.info = &mg_variants[program->variant];
 	add_variant_name(program->functions.at[0]->symbol->name);
+	source_of((struct place){ 0 });
 	for_each(function, program->functions)
 		probe_function(*function);
 }

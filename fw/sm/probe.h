@@ -91,7 +91,7 @@ struct mg_probing {
 	struct mg_list probes;
 	struct mg_list charges;
 	struct mg_list forks;
-	struct mg_list sources;
+	struct mg_list sources; /* the first stands for no line */
 	struct mg_list names; /* the kernel's comes first */
 	uint32_t nr_tallies;
 	uint32_t spilled; /* as in struct mg_profile */

@@ -39,13 +39,12 @@
 	MG_BANKED_COUNTERS(X, constant)      \
 	X(unique_read_bytes, COUNTED)        \
 	X(unique_written_bytes, COUNTED)     \
-	X(l1_sectors, ESTIMATED)             \
-	X(l1_hits, ESTIMATED)                \
-	X(l1_load_misses, ESTIMATED)         \
+	X(l1_misses, ESTIMATED)              \
+	X(l1_fetches, ESTIMATED)             \
 	X(l1_cold_requests, ESTIMATED)       \
 	X(l1_cycles, ESTIMATED)              \
 	X(l2_sectors, ESTIMATED)             \
-	X(l2_hits, ESTIMATED)                \
+	X(l2_misses, ESTIMATED)              \
 	X(l2_requests, ESTIMATED)            \
 	X(l2_partial_writes, ESTIMATED)      \
 	X(l2_dirtied_bytes, ESTIMATED)       \

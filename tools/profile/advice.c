@@ -103,6 +103,7 @@ static double loaded_bytes(const uint64_t *counts)
 
 static double reloaded_bytes(const uint64_t *counts)
 {
+	/* Only the launch as a whole has unique bytes. */
 	return loaded_bytes(counts) - counts[MG_COUNT_unique_read_bytes];
 }
 

@@ -159,10 +159,10 @@ static void put_estimated(json_t *estimated, const struct launch *launch)
 	uint64_t dram_bytes = COUNT(launch, dram_read_bytes) + COUNT(launch, dram_write_bytes);
 	json_t *times = json_object();
 
-	put_ratio(estimated, "l1_hit_percent", 100.0 * COUNT(launch, l1_hits),
-		  COUNT(launch, l1_sectors));
-	put_ratio(estimated, "l2_hit_percent", 100.0 * COUNT(launch, l2_hits),
-		  COUNT(launch, l2_sectors));
+	put(estimated, "l1_hit_percent",
+	    json_real(hit_percent(COUNT(launch, l1_misses), l1_sectors(launch))));
+	put(estimated, "l2_hit_percent",
+	    json_real(hit_percent(COUNT(launch, l2_misses), COUNT(launch, l2_sectors))));
 	put_ratio(estimated, "dram_intensity", launch->flops, dram_bytes);
 	put_ratio(estimated, "flops_per_second", 1e9 * launch->flops, launch->time_ns);
 	put_ratio(estimated, "dram_bytes_per_second", 1e9 * dram_bytes, launch->time_ns);

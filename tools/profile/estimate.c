@@ -80,7 +80,7 @@ static double find_wait(const struct launch *launch, double waits_per_warp)
 	const struct mg_architecture *arch = launch->arch;
 	double fills = (double)COUNT(launch, dram_read_bytes) / MG_SECTOR_SIZE;
 	double to_l2 =
-		fmin(ratio(COUNT(launch, l1_load_misses), waits_per_warp * launch->blocks),
+		fmin(ratio(COUNT(launch, l1_fetches), waits_per_warp * launch->blocks),
 		     fmin(ratio(COUNT(launch, l1_cold_requests), COUNT(launch, memory_waits)), 1));
 	double to_dram = fmin(
 		ratio(fills / arch->sectors_per_fill, waits_per_warp * ceil(launch->waves)), to_l2);

@@ -57,6 +57,20 @@ bool is_compute_bound(const struct launch *launch)
 	return launch->flops > launch->unique_bytes * ridge(launch->model, launch->precision);
 }
 
+uint64_t l1_sectors(const struct launch *launch)
+{
+	uint64_t sectors = 0;
+
+	for (int i = MG_COUNT_global_load_sectors; i <= MG_COUNT_texture_sectors; i += 3)
+		sectors += launch->counts[i];
+	return sectors;
+}
+
+double hit_percent(uint64_t misses, uint64_t sectors)
+{
+	return 100 * ratio(sectors - min(misses, sectors), sectors);
+}
+
 double occupancy(const struct launch *launch)
 {
 	return ratio(launch->blocks_per_sm * launch->footprint.of[MG_SM_WARPS],

@@ -112,6 +112,9 @@ double peak_flops(const struct mg_model *model, enum precision precision);
 double peak_bandwidth(const struct mg_model *model);
 double ridge(const struct mg_model *model, enum precision precision);
 bool is_compute_bound(const struct launch *launch);
+/* Sectors that were asked of L1. */
+uint64_t l1_sectors(const struct launch *launch);
+double hit_percent(uint64_t misses, uint64_t sectors);
 double occupancy(const struct launch *launch);
 
 /* estimate.c */

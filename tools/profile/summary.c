@@ -150,11 +150,11 @@ static void print_traffic(FILE *out, const struct launch *launch)
 
 static void print_memory(FILE *out, const struct launch *launch)
 {
-	if (COUNT(launch, l1_sectors))
+	if (l1_sectors(launch))
 		fprintf(out,
 			"  Caches      L1 hits ~%.0f%%, L2 hits ~%.0f%%; DRAM reads ~%s, writes ~%s\n",
-			100 * ratio(COUNT(launch, l1_hits), COUNT(launch, l1_sectors)),
-			100 * ratio(COUNT(launch, l2_hits), COUNT(launch, l2_sectors)),
+			hit_percent(COUNT(launch, l1_misses), l1_sectors(launch)),
+			hit_percent(COUNT(launch, l2_misses), COUNT(launch, l2_sectors)),
 			SCALED(COUNT(launch, dram_read_bytes), "B"),
 			SCALED(COUNT(launch, dram_write_bytes), "B"));
 	if (launch->flops && launch->unique_bytes)
