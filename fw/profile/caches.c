@@ -13,7 +13,7 @@
 #define L1_WAYS 8
 #define L2_WAYS 16
 #define MAX_WEIGHT 32
-#define ACCESSES_PER_WEIGHT 16384
+#define ACCESSES_PER_WEIGHT 1024
 #define ACCESSES_PER_LOOK 64
 
 /* An entry: the epoch, the line, its last warp, then a bit for each sector that is dirty, and that is valid. */
@@ -85,6 +85,7 @@ struct hierarchy *mg_hierarchy_take(struct client *client, uint32_t l1_size)
 
 void mg_hierarchy_free(const struct client *client, struct hierarchy *hierarchy)
 {
+	mg_footprint_free(hierarchy);
 	munmap(hierarchy->l1.entries, mapping_size(client));
 	free(hierarchy);
 }

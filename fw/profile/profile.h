@@ -60,7 +60,7 @@ struct hierarchy {
 	uint64_t sampled; /* the greatest hash of a line that the model follows */
 	uint64_t nr_followed; /* accesses */
 	struct page_marks **pages; /* two for each page: for reads, then for writes */
-	struct page_marks *marked;
+	struct page_marks *marked, *blank;
 };
 
 struct page_marks {
@@ -165,6 +165,7 @@ struct page_marks *mg_footprint_add(struct hierarchy *hierarchy, uint64_t index)
 uint32_t mg_footprint_partial(const struct run *run, uint64_t line);
 /* Adds the bytes that were read and written to @counts, and forgets them. */
 void mg_footprint_take(struct hierarchy *hierarchy, uint64_t *counts);
+void mg_footprint_free(struct hierarchy *hierarchy);
 
 /* report.c */
 void mg_profile_report(struct mg_watch *watch, bool is_done);
