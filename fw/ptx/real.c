@@ -5,6 +5,8 @@
 #include "fw/ptx/emit.h"
 #include "fw/sm/libm.h"
 
+#define NO_EXCEPTIONS 8 /* in the rounding operand of an AVX-512 instruction */
+
 typedef ir real_fn(const struct insn *in, const ir *x);
 
 static void apply(const struct insn *in, const ir *s, ir *d, real_fn *compute)
@@ -36,6 +38,28 @@ static void apply(const struct insn *in, const ir *s, ir *d, real_fn *compute)
 	}                                      \
 	static ir compute_##op(const struct insn *in, const ir *x)
 
+/* AVX-512 instructions can name their rounding. */
+static ir directed_in_vectors(union mg_operation request, const ir *x, size_t count)
+{
+	static const char *const names[] = {
+		[MG_ROUNDED_ADD] = "add",    [MG_ROUNDED_MUL] = "mul",	 [MG_ROUNDED_DIV] = "div",
+		[MG_ROUNDED_FMA] = "vfmadd", [MG_ROUNDED_SQRT] = "sqrt",
+	};
+	unsigned int width = 512 / ir_bits(x[0]);
+	ir pieces[4] = { 0 }, args[4] = { 0 };
+	char name[40];
+
+	snprintf(name, sizeof(name), "llvm.x86.avx512.%s.p%c.512", names[request.op],
+		 request.to == MG_FLOAT ? 's' : 'd');
+	args[count] = ir_i32(NO_EXCEPTIONS | request.rounding);
+	for (unsigned int piece = 0; piece < MG_LANES / width; piece++) {
+		for (size_t i = 0; i < count; i++)
+			args[i] = ir_slice(x[i], piece * width, 1, width);
+		pieces[piece] = ir_intrinsic(name, NULL, 0, args, count + 1);
+	}
+	return ir_concat(pieces, MG_LANES / width);
+}
+
 /* Returns NULL if the host's own rounding will do. */
 static ir directed(const struct insn *in, enum mg_rounded_op op, const ir *x, size_t count)
 {
@@ -45,6 +69,8 @@ static ir directed(const struct insn *in, enum mg_rounded_op op, const ir *x, si
 
 	if (request.rounding == MG_ROUND_NEAREST)
 		return NULL;
+	if (gen.has_avx512 && ir_width(x[0]) && types[in->type].kind == KIND_FLOAT)
+		return directed_in_vectors(request, x, count);
 	return ir_as_real(apply_helper(MG_HELPER_rounded, request.bits, ir_bits(x[0]), x, count));
 }
 
@@ -203,22 +229,34 @@ REAL_EMITTER(lg2)
 	return ir_select(ir_fcmp(OLT, x[0], ir_real(one, 0)), ir_real(one, NAN), result);
 }
 
-static ir from_libm(enum mg_math function, const ir *x)
+/* Of @x plus @phase turns. Doubles bring the angle to within a quarter turn of 0. */
+static ir sine(ir x, double phase)
 {
-	return ir_as_real(apply_helper(MG_HELPER_math, function, 32, x, 1));
+	static const double series[] = {
+		1 / 6227020800., -1 / 39916800., 1 / 362880., -1 / 5040., 1 / 120., -1 / 6., 1
+	};
+	ir wide = ir_resize_real(x, 64), turns, angle;
+
+	turns = ir_call("fma", wide, ir_real(wide, M_1_PI / 2), ir_real(wide, phase));
+	turns = ir_fsub(turns, ir_call("rint", turns));
+	turns = ir_select(ir_fcmp(OGT, ir_call("fabs", turns), ir_real(wide, 0.25)),
+			  ir_fsub(ir_call("copysign", ir_real(wide, 0.5), turns), turns), turns);
+	angle = ir_resize_real(ir_fmul(turns, ir_real(wide, 2 * M_PI)), 32);
+	return ir_fmul(angle, polynomial(ir_fmul(angle, angle), series, ARRAY_SIZE(series)));
 }
 
+/* Zero keeps its sign. */
 REAL_EMITTER(sin)
 {
-	return from_libm(MG_MATH_sinf, x);
+	return ir_select(ir_fcmp(OEQ, x[0], ir_real(x[0], 0)), x[0], sine(x[0], 0));
 }
 
 REAL_EMITTER(cos)
 {
-	return from_libm(MG_MATH_cosf, x);
+	return sine(x[0], 0.25);
 }
 
 REAL_EMITTER(tanh)
 {
-	return from_libm(MG_MATH_tanhf, x);
+	return ir_as_real(apply_helper(MG_HELPER_math, MG_MATH_tanhf, 32, x, 1));
 }

@@ -7,6 +7,8 @@
 
 /* A row that starts within this of its site cannot wrap around into it. */
 #define ROW_SLACK BIT(30)
+/* Beyond so many runs of neighbouring elements, a gather is quicker. */
+#define MAX_RUNS 4
 
 /* Of the access at hand, from the start of its space or site. */
 static ir offsets;
@@ -94,17 +96,76 @@ static void move_local(struct access *access)
 	}
 }
 
+/* Moves the lanes that share an origin together. Returns what a load has read. */
+static ir move_runs(const struct access *access, ir start, ir origins)
+{
+	ir_type type = ir_int_type(8 * access->request.size, MG_LANES);
+	ir_block before = ir_here(), loop = ir_new_block(), after = ir_new_block();
+	ir lanes, earlier, origin, run, pointer, data;
+
+	ir_store(origins, FIELD(address), 64);
+	ir_jump(loop);
+	ir_enter(loop);
+	lanes = LLVMBuildPhi(builder, LLVMInt32Type(), "");
+	data = earlier = LLVMBuildPhi(builder, type, "");
+	origin = load_lane(FIELD(address), LLVMInt32Type(), ir_call("cttz", lanes, ir_int(1, true)),
+			   4);
+	run = ir_and(ir_mask(ir_cmp(EQ, origins, ir_splat(origin, MG_LANES))), lanes);
+	pointer = ir_offset(start, origin);
+	if (access->request.write)
+		masked_store(to_vector(access->data), pointer, ir_lanes(run));
+	else
+		data = ir_or(earlier, masked_load(type, pointer, ir_lanes(run)));
+	ir_feed(earlier, LLVMConstNull(type), before);
+	ir_feed(earlier, data, loop);
+	ir_feed(lanes, gen.mask, before);
+	ir_feed(lanes, ir_xor(lanes, run), loop);
+	ir_branch(ir_cmp(NE, lanes, run), loop, after);
+	ir_enter(after);
+	return data;
+}
+
+/* Rows that were guessed wrongly have mostly just broken in two, as at the edge of an image. */
+static void move_broken_rows(struct access *access, ir start)
+{
+	ir origins = ir_sub(offsets, ir_steps(32, access->request.size, MG_LANES)), heads, data;
+	ir_block few = ir_new_block(), many = ir_new_block(), join = ir_new_block();
+	unsigned int previous[MG_LANES];
+
+	for (unsigned int lane = 0; lane < MG_LANES; lane++)
+		previous[lane] = lane - !!lane;
+	heads = ir_mask(ir_cmp(NE, origins, ir_shuffle(origins, origins, previous, MG_LANES)));
+	heads = ir_and(gen.mask, ir_or(heads, ir_not(ir_shli(gen.mask, 1))));
+	ir_branch(ir_cmpi(ULE, ir_call("ctpop", heads), MAX_RUNS), few, many);
+	ir_enter(few);
+	data = move_runs(access, start, origins);
+	few = ir_here();
+	ir_jump(join);
+	ir_enter(many);
+	move_lanes(access->request, start, access->data);
+	many = ir_here();
+	ir_jump(join);
+	ir_enter(join);
+	if (!access->request.write)
+		access->data[0] =
+			varying_value(ir_merge(data, few, access->data[0].parts[0], many));
+}
+
 static void move_scattered(struct access *access)
 {
 	enum mg_space space = access->request.space;
+	ir start;
 
-	if (space == MG_SPACE_LOCAL)
+	if (space == MG_SPACE_LOCAL) {
 		move_local(access);
+		return;
+	}
+	start = is_short(space) ? space_start(space) : host_pointer(access, site_start(access));
+	if (gen.has_avx512 && access->request.count == 1 &&
+	    access->address.shape.guess == (int)access->request.size)
+		move_broken_rows(access, start);
 	else
-		move_lanes(access->request,
-			   is_short(space) ? space_start(space) :
-					     host_pointer(access, site_start(access)),
-			   access->data);
+		move_lanes(access->request, start, access->data);
 }
 
 /* Returns whether 32 bits hold the offsets of all lanes that are on. */

@@ -212,6 +212,20 @@ static struct shape pure_shape(const struct insn *insn, const struct shape *sour
 											  shape;
 }
 
+/* Whether @insn drops the low bits that change along a row of @stride, as a division does. */
+static bool drops_stride(const struct insn *insn, int64_t stride)
+{
+	uint64_t moving = stride * (graph.row_width - 1), k = insn->src[insn->nr_src - 1].value;
+
+	if (insn->op == OP_div || (insn->op == OP_mul && HAS(insn, hi)))
+		return true;
+	if (insn->src[insn->nr_src - 1].kind != OPERAND_CONSTANT || stride < 0)
+		return false;
+	if (insn->op == OP_shr)
+		return k < 64 && !(moving >> k);
+	return insn->op == OP_and && !(k & moving);
+}
+
 /* For a result that varies. Clamping or wrapping an index changes few lanes, and dividing it few rows. */
 static struct shape guess_shape(const struct insn *insn, const struct shape *sources)
 {
@@ -225,8 +239,11 @@ static struct shape guess_shape(const struct insn *insn, const struct shape *sou
 	}
 	if (insn->op == OP_min || insn->op == OP_max || insn->op == OP_selp || insn->op == OP_rem)
 		return guessed(likely[0].stride ?: likely[1].stride);
-	if (insn->op == OP_div)
+	if (drops_stride(insn, likely[0].stride))
 		return guessed(0);
+	if ((insn->op == OP_and || insn->op == OP_or || insn->op == OP_xor) &&
+	    !likely[0].stride != !likely[1].stride)
+		return guessed(likely[0].stride ?: likely[1].stride);
 	shape = pure_shape(insn, likely);
 	return blended_shape(shape);
 }
@@ -236,6 +253,8 @@ static struct shape load_shape(const struct insn *insn, struct shape address)
 	/* A generic address may be a local one, behind which each lane has a value of its own. */
 	if (address.stride || insn->space == MG_SPACE_LOCAL || insn->space == MG_SPACE_GENERIC)
 		return VARYING;
+	if (address.is_guessed && !address.guess)
+		return guessed(0);
 	return (struct shape){ .form = address.form };
 }
 

@@ -102,8 +102,8 @@ HELPER(convert)
 				  sqrt##suffix(a))
 
 /* Out of line, so that none of it moves across a change of the rounding mode. */
-static __attribute__((noinline)) void compute(union mg_plane *data, union mg_operation operation,
-					      uint32_t lanes)
+static __attribute__((noinline, target("fma"))) void
+compute(union mg_plane *data, union mg_operation operation, uint32_t lanes)
 {
 	for_each_bit(lane, lanes) {
 		union real a = { data[0].u64[lane] }, b = { data[1].u64[lane] },

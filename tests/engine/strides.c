@@ -19,6 +19,7 @@ struct copy {
 	uint32_t first, end; /* the threads that copy; they count their records from @first */
 	uint32_t twist; /* for the index of the record read */
 	bool reverses;
+	bool scatters; /* those two apply to the record written instead */
 	const char *space; /* through which the fields pass on their way */
 	uint32_t nr_fields, from[MAX_FIELDS], to[MAX_FIELDS];
 };
@@ -43,10 +44,11 @@ static struct copy invent(uint32_t seed)
 	memcpy(copy.block, shapes[seed % ARRAY_SIZE(shapes)], sizeof(copy.block));
 	copy.nr_threads = copy.block[0] * copy.block[1] * copy.block[2];
 	copy.size = PICK(1, 2, 4, 4, 4, 8);
-	copy.pitch = PICK(1, 2, 3, 3, 4, 6);
+	copy.pitch = PICK(1, 1, 2, 3, 4, 6);
 	copy.first = PICK(0, 0, 1, 9);
 	copy.end = copy.nr_threads - PICK(0, 0, 1, 6);
-	copy.twist = PICK(0, 0, 5);
+	copy.twist = PICK(0, 0, 5, 16);
+	copy.scatters = pick(2);
 	copy.reverses = !pick(5);
 	copy.space = spaces[pick(ARRAY_SIZE(spaces))];
 	copy.nr_fields = 1 + pick(MAX_FIELDS);
@@ -93,8 +95,8 @@ static const char *write_kernel(const struct copy *copy)
 		copy->twist);
 	if (copy->reverses)
 		fputs("sub.u32 j, 1000, j;", out);
-	fprintf(out, "mad.wide.u32 from, j, %u, %%io; mad.wide.u32 to, i, %u, %%io;", record,
-		record);
+	fprintf(out, "mad.wide.u32 from, %c, %u, %%io; mad.wide.u32 to, %c, %u, %%io;",
+		"ji"[copy->scatters], record, "ij"[copy->scatters], record);
 	fprintf(out, "add.u64 to, to, %llu;\n", (unsigned long long)HALF);
 	write_fields(out, copy, false, outer, "from", copy->from);
 	if (is_short) {
@@ -119,10 +121,11 @@ static void check_seed(uint32_t seed)
 	}
 	for (uint32_t i = 0; i < NR_BLOCKS * (copy.end - copy.first); i++) {
 		uint32_t j = copy.reverses ? 1000 - (i ^ copy.twist) : i ^ copy.twist;
+		uint32_t from = copy.scatters ? i : j, to = copy.scatters ? j : i;
 
 		for (uint32_t field = 0; field < copy.nr_fields; field++)
-			memcpy(want + (i * copy.pitch + copy.to[field]) * size,
-			       data + (j * copy.pitch + copy.from[field]) * size, size);
+			memcpy(want + (to * copy.pitch + copy.to[field]) * size,
+			       data + (from * copy.pitch + copy.from[field]) * size, size);
 	}
 	RUN(.ptx = write_kernel(&copy), .block = { copy.block[0], copy.block[1], copy.block[2] },
 	    .grid = { NR_BLOCKS });

@@ -19,6 +19,8 @@
 	X(stencil_3d, 160, 5, 20, 32, 8, 0)            \
 	X(blur, 1024, 64, 64, 16, 16, 0)               \
 	X(unflatten, 2000, 15625, 1, 256, 1, 0)        \
+	X(warp_rows, 500, 1 << 10, 1, 256, 1, 0)       \
+	X(sigmoid, 1 << 21, 1 << 13, 1, 256, 1, 0)     \
 	X(options, 1 << 19, 1 << 11, 1, 256, 1, 0)     \
 	X(waves, 1 << 19, 1 << 11, 1, 256, 1, 0)       \
 	X(hashes, 1000003, 1 << 10, 1, 256, 1, 1)      \
@@ -197,6 +199,20 @@ KERNEL(unflatten, float)
 {
 	int i = GX, r = i / n, c = i % n;
 	z[i] = x[i] * y[r] + y[c];
+}
+
+KERNEL(warp_rows, float)
+{
+	int row = GX / 32, first = row * n + (int)(y[row] * 8);
+	float s = 0;
+	for (int k = GX % 32; k < n - 8; k += 32)
+		s += x[first + k] * y[k];
+	z[GX] = s;
+}
+
+KERNEL(sigmoid, float)
+{
+	z[GX] = 1 / (1 + exp(-x[GX]));
 }
 
 KERNEL(options, float)
