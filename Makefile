@@ -4,6 +4,8 @@
 # make install     into $(DESTDIR)$(PREFIX); "make uninstall" undoes it, "make deb" packages it
 # make demo        break a GPU and mend it
 # make check       all tests, some under ASan, UBSan and TSan; "make sanitize" runs more so
+# make check-clients  tinygrad, Numba and cuda-bindings, from PyPI, on the driver API
+# make compatibility  renew docs/compatibility.md
 # make drills      the example scripts against every drill
 # make lint        clang-format, clang-tidy, sparse, ruff and mypy
 # make vm          what "mockgpu vm" boots, which it would otherwise make at its first use
