@@ -3,7 +3,7 @@
 # usage: size.sh NODES [SECONDS]
 # Brings up that many nodes of 8 GPUs in ./size-NODES, runs a job on each, and measures them idle.
 set -eu
-nodes=$1 seconds=${2:-160} dir=size-$1
+nodes=$1 seconds=${2:-150} dir=size-$1
 
 # The keeper's /proc has the cluster's processes, and no others.
 ticks() { cat "$proc"/[0-9]*/stat 2>/dev/null | sed 's/.*) //' | awk '{ n += $12 + $13 + $14 + $15 } END { print n }'; }

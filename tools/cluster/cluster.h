@@ -100,6 +100,7 @@ void mg_cluster_enter(struct mg_cluster *cluster, const char *dir);
 void mg_remember_host_network(void);
 void mg_use_host_network(void);
 pid_t mg_fork(void);
+void mg_empty_input(void);
 /* Returns its exit status. */
 int mg_wait(pid_t pid);
 int mg_run(const char *const *words);

@@ -6,7 +6,7 @@
 #include "util/exec.h"
 
 #define MIN_INTERVAL_SECONDS 2
-#define NODES_PER_SECOND 2
+#define MAX_INTERVAL_SECONDS 60
 #define MUNGE_KEY_SIZE 128
 #define HOST_STAGE "/etc/munge"
 
@@ -116,6 +116,14 @@ static const char *unit_word(const char *path, bool is_first)
 	return mg_text("\"%s\"", word);
 }
 
+/* Of checks and scrapes: a large fleet has about one of each in a second. */
+static int interval_seconds(const struct mg_cluster *cluster)
+{
+	int seconds = max(cluster->nr_nodes - MIN_INTERVAL_SECONDS, MIN_INTERVAL_SECONDS);
+
+	return min(seconds, MAX_INTERVAL_SECONDS);
+}
+
 static json_t *template_values(const struct mg_cluster *cluster)
 {
 	const char *targets = "", *addresses = "";
@@ -132,7 +140,7 @@ static json_t *template_values(const struct mg_cluster *cluster)
 		mg_text("%s%s", cluster->prefix, range(1, cluster->nr_nodes)), "PORTS",
 		range(cluster->port, cluster->nr_nodes), "ADDRESSES", addresses, "GPUS",
 		mg_text("%d", cluster->nr_gpus), "MINORS", range(0, cluster->nr_gpus), "INTERVAL",
-		mg_text("%d", max(cluster->nr_nodes / NODES_PER_SECOND, MIN_INTERVAL_SECONDS)),
+		mg_text("%d", interval_seconds(cluster)),
 		"TARGETS", targets, "FILES", MG_INSIDE_FILES, "MOCKGPU",
 		unit_word(mg_tree_file("bin/mockgpu"), true), "DIR",
 		unit_word(cluster->dir, false));

@@ -90,7 +90,7 @@ static void leave_starter(const struct mg_cluster *cluster)
 
 	if (log < 0 || chdir("/"))
 		mg_die(MG_EXIT_REFUSED, "cannot write " KEEPER_LOG ": %m");
-	dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+	mg_empty_input();
 	dup2(log, STDOUT_FILENO);
 	dup2(log, STDERR_FILENO);
 	close(log);

@@ -109,10 +109,16 @@ void mg_become_shell(const struct mg_cluster *cluster, int member, const char *c
 	mg_exec(argv);
 }
 
+void mg_empty_input(void)
+{
+	if (!freopen("/dev/null", "r", stdin))
+		mg_die(MG_EXIT_REFUSED, "cannot open /dev/null: %m");
+}
+
 static _Noreturn void become_own_command(const struct mg_cluster *cluster, int member,
 					 const char *folder, const char *const *words, int out)
 {
-	dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+	mg_empty_input();
 	if (out >= 0) {
 		dup2(out, STDOUT_FILENO);
 		dup2(out, STDERR_FILENO);
