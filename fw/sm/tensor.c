@@ -353,7 +353,7 @@ static void multiply_quads(registers *words, union mg_product product)
 					   quad_factor(b, lane, column, k, product.b_by_row);
 			sum = quad_addend(words + 4, lane, row, column, product.c_is_half);
 			if (product.d_is_half)
-				sum = sum + (terms[2] + terms[3]) + (terms[0] + terms[1]);
+				sum = sum + (terms[0] + terms[1]) + (terms[2] + terms[3]);
 			else
 				sum += 0.0f + terms[0] + terms[1] + terms[2] + terms[3];
 			out[i >> product.d_is_half][lane] |= mg_convert(narrow, float_bits(sum))
