@@ -71,6 +71,7 @@ CUresult cuGetExportTable(const void **table, const CUuuid *id);
 #include "detail/driver_stream.h"
 #include "detail/driver_memory.h"
 #include "detail/driver_pool.h"
+#include "detail/driver_texture.h"
 #include "detail/driver_module.h"
 #include "detail/driver_graph.h"
 /* clang-format on */
