@@ -145,51 +145,51 @@ CALL(cuGraphNodeSetParams, (CUgraphNode node, CUgraphNodeParams *work), put(IN_G
 CALL(cuGraphExecNodeSetParams, (CUgraphExec exec, CUgraphNode node, CUgraphNodeParams *work),
      put(IN_EXEC, work))
 
-CALL(cuGraphAddEmptyNode, (__MG_NEW_NODE),
+CALL(cuGraphAddEmptyNode, (__MG_CU_NEW_NODE),
      put(NEW, &(CUgraphNodeParams){ .type = CU_GRAPH_NODE_TYPE_EMPTY }))
-CALL(cuGraphAddKernelNode_v2, (__MG_NEW_NODE, const CUDA_KERNEL_NODE_PARAMS *launch),
+CALL(cuGraphAddKernelNode_v2, (__MG_CU_NEW_NODE, const CUDA_KERNEL_NODE_PARAMS *launch),
      PUT(NEW, KERNEL, kernel, launch))
 CALL(cuGraphKernelNodeSetParams_v2, (CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS *launch),
      PUT(IN_GRAPH, KERNEL, kernel, launch))
 CALL(cuGraphExecKernelNodeSetParams_v2,
      (CUgraphExec exec, CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS *launch),
      PUT(IN_EXEC, KERNEL, kernel, launch))
-CALL(cuGraphAddMemcpyNode, (__MG_NEW_NODE, const CUDA_MEMCPY3D *copy, CUcontext context),
+CALL(cuGraphAddMemcpyNode, (__MG_CU_NEW_NODE, const CUDA_MEMCPY3D *copy, CUcontext context),
      PUT(NEW, MEMCPY, memcpy.copyParams, copy))
 CALL(cuGraphMemcpyNodeSetParams, (CUgraphNode node, const CUDA_MEMCPY3D *copy),
      PUT(IN_GRAPH, MEMCPY, memcpy.copyParams, copy))
 CALL(cuGraphExecMemcpyNodeSetParams,
      (CUgraphExec exec, CUgraphNode node, const CUDA_MEMCPY3D *copy, CUcontext context),
      PUT(IN_EXEC, MEMCPY, memcpy.copyParams, copy))
-CALL(cuGraphAddMemsetNode, (__MG_NEW_NODE, const CUDA_MEMSET_NODE_PARAMS *fill, CUcontext context),
+CALL(cuGraphAddMemsetNode, (__MG_CU_NEW_NODE, const CUDA_MEMSET_NODE_PARAMS *fill, CUcontext context),
      PUT(NEW, MEMSET, memset, fill))
 CALL(cuGraphMemsetNodeSetParams, (CUgraphNode node, const CUDA_MEMSET_NODE_PARAMS *fill),
      PUT(IN_GRAPH, MEMSET, memset, fill))
 CALL(cuGraphExecMemsetNodeSetParams,
      (CUgraphExec exec, CUgraphNode node, const CUDA_MEMSET_NODE_PARAMS *fill, CUcontext context),
      PUT(IN_EXEC, MEMSET, memset, fill))
-CALL(cuGraphAddHostNode, (__MG_NEW_NODE, const CUDA_HOST_NODE_PARAMS *call),
+CALL(cuGraphAddHostNode, (__MG_CU_NEW_NODE, const CUDA_HOST_NODE_PARAMS *call),
      PUT(NEW, HOST, host, call))
 CALL(cuGraphHostNodeSetParams, (CUgraphNode node, const CUDA_HOST_NODE_PARAMS *call),
      PUT(IN_GRAPH, HOST, host, call))
 CALL(cuGraphExecHostNodeSetParams,
      (CUgraphExec exec, CUgraphNode node, const CUDA_HOST_NODE_PARAMS *call),
      PUT(IN_EXEC, HOST, host, call))
-CALL(cuGraphAddChildGraphNode, (__MG_NEW_NODE, CUgraph child), PUT(NEW, GRAPH, graph, &child))
+CALL(cuGraphAddChildGraphNode, (__MG_CU_NEW_NODE, CUgraph child), PUT(NEW, GRAPH, graph, &child))
 CALL(cuGraphExecChildGraphNodeSetParams, (CUgraphExec exec, CUgraphNode node, CUgraph child),
      PUT(IN_EXEC, GRAPH, graph, &child))
-CALL(cuGraphAddEventRecordNode, (__MG_NEW_NODE, CUevent event),
+CALL(cuGraphAddEventRecordNode, (__MG_CU_NEW_NODE, CUevent event),
      PUT(NEW, EVENT_RECORD, eventRecord, &event))
 CALL(cuGraphEventRecordNodeSetEvent, (CUgraphNode node, CUevent event),
      PUT(IN_GRAPH, EVENT_RECORD, eventRecord, &event))
 CALL(cuGraphExecEventRecordNodeSetEvent, (CUgraphExec exec, CUgraphNode node, CUevent event),
      PUT(IN_EXEC, EVENT_RECORD, eventRecord, &event))
-CALL(cuGraphAddEventWaitNode, (__MG_NEW_NODE, CUevent event), PUT(NEW, WAIT_EVENT, eventWait, &event))
+CALL(cuGraphAddEventWaitNode, (__MG_CU_NEW_NODE, CUevent event), PUT(NEW, WAIT_EVENT, eventWait, &event))
 CALL(cuGraphEventWaitNodeSetEvent, (CUgraphNode node, CUevent event),
      PUT(IN_GRAPH, WAIT_EVENT, eventWait, &event))
 CALL(cuGraphExecEventWaitNodeSetEvent, (CUgraphExec exec, CUgraphNode node, CUevent event),
      PUT(IN_EXEC, WAIT_EVENT, eventWait, &event))
-CALL(cuGraphAddMemFreeNode, (__MG_NEW_NODE, CUdeviceptr pointer), PUT(NEW, MEM_FREE, free, &pointer))
+CALL(cuGraphAddMemFreeNode, (__MG_CU_NEW_NODE, CUdeviceptr pointer), PUT(NEW, MEM_FREE, free, &pointer))
 
 FORWARD(cuGraphKernelNodeGetAttribute,
 	(CUgraphNode node, CUkernelNodeAttrID id, CUkernelNodeAttrValue *value),
@@ -201,7 +201,7 @@ FORWARD(cuGraphKernelNodeCopyAttributes, (CUgraphNode to, CUgraphNode from),
 	mg_node_copy_attributes(NODE(to), NODE(from)))
 /* clang-format on */
 
-OLD(cuGraphAddKernelNode, (__MG_NEW_NODE, const void *launch))
+OLD(cuGraphAddKernelNode, (__MG_CU_NEW_NODE, const void *launch))
 {
 	return PUT_PART(NEW, KERNEL, kernel, launch, OLD_LAUNCH_SIZE);
 }
@@ -216,7 +216,7 @@ OLD(cuGraphExecKernelNodeSetParams, (CUgraphExec exec, CUgraphNode node, const v
 	return PUT_PART(IN_EXEC, KERNEL, kernel, launch, OLD_LAUNCH_SIZE);
 }
 
-CUresult cuGraphAddMemAllocNode(__MG_NEW_NODE, CUDA_MEM_ALLOC_NODE_PARAMS *allocation)
+CUresult cuGraphAddMemAllocNode(__MG_CU_NEW_NODE, CUDA_MEM_ALLOC_NODE_PARAMS *allocation)
 {
 	CUgraphNodeParams whole = { .type = CU_GRAPH_NODE_TYPE_MEM_ALLOC };
 	CUresult ret;

@@ -52,7 +52,7 @@ SAME(cuLinkAddFile, _v2, (CUlinkState link, CUjitInputType type, const char *pat
 SAME(cuGraphInstantiate, _v2,
      (CUgraphExec *exec, CUgraph graph, CUgraphNode *culprit, char *log, size_t log_size),
      exec, graph, culprit, log, log_size)
-SAME(cuGraphAddNode, _v2, (__MG_NEW_NODE, CUgraphNodeParams *work),
+SAME(cuGraphAddNode, _v2, (__MG_CU_NEW_NODE, CUgraphNodeParams *work),
      node, graph, after, NULL, count, work)
 SAME(cuGraphGetEdges, _v2, (CUgraph graph, CUgraphNode *from, CUgraphNode *to, size_t *count),
      graph, from, to, NULL, count)

@@ -72,6 +72,12 @@ CUresult cuMemPoolSetAccess(CUmemoryPool pool, const CUmemAccessDesc *access, si
 	return ret;
 }
 
+static enum mg_error check_sharing(CUmemAllocationHandleType type, unsigned long long flags)
+{
+	return type == CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR && !flags ? MG_SUCCESS :
+									    MG_ERROR_INVALID_VALUE;
+}
+
 /* clang-format off */
 FORWARD(cuDeviceGetDefaultMemPool, (CUmemoryPool *pool, CUdevice device),
 	mg_pool_get_default((struct mg_pool **)pool, device))
@@ -94,6 +100,18 @@ FORWARD_QUEUED(cuMemAllocFromPoolAsync,
 FORWARD_QUEUED(cuMemFreeAsync, (CUdeviceptr pointer, CUstream handle),
 	       mg_free_async(address_of(pointer), stream))
 
+FORWARD(cuMemPoolExportToShareableHandle, (void *shared, CUmemoryPool pool,
+					   CUmemAllocationHandleType type, unsigned long long flags),
+	check_sharing(type, flags) ?: mg_ipc_export_pool(shared, native(pool)))
+FORWARD(cuMemPoolImportFromShareableHandle, (CUmemoryPool *pool, void *shared,
+					     CUmemAllocationHandleType type, unsigned long long flags),
+	check_sharing(type, flags) ?: mg_ipc_open_pool((struct mg_pool **)pool, (intptr_t)shared))
+FORWARD(cuMemPoolExportPointer, (CUmemPoolPtrExportData *handle, CUdeviceptr pointer),
+	mg_ipc_export_pooled((struct mg_ipc_handle *)handle, address_of(pointer)))
+FORWARD(cuMemPoolImportPointer,
+	(CUdeviceptr *pointer, CUmemoryPool pool, CUmemPoolPtrExportData *handle),
+	pool ? mg_ipc_open_pooled((void **)pointer, (struct mg_ipc_handle *)handle) :
+	       MG_ERROR_INVALID_VALUE)
 FORWARD(cuIpcGetMemHandle, (CUipcMemHandle *handle, CUdeviceptr pointer),
 	mg_ipc_export_memory((struct mg_ipc_handle *)handle, address_of(pointer)))
 FORWARD(cuIpcCloseMemHandle, (CUdeviceptr pointer), mg_ipc_close_memory(address_of(pointer)))

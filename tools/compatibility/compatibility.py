@@ -14,7 +14,7 @@ AREAS = {
     "Graphs and capture": "Graph|Captur|UserObject",
     "Arrays, textures and surfaces": "Array|Tex|Surf|ChannelDesc|^Memcpy(.toA|Ato)",
     "Copies and fills": "^Memcpy|^Memset",
-    "Memory": "Mem(?!Config|Op|Per)|Malloc|Free|^Host|Pointer|Ipc|Multicast",
+    "Memory": "Mem(?!Config|Op|Per|ory$)|Malloc|Free|^Host|Pointer|Ipc|Multicast",
     "Modules and launches": "Module|Librar|Link|Kernel|Func|Launch|Occupancy|Param|Symbol",
     "Streams and events": "Stream|Event",
     "Devices, contexts and the rest": "",

@@ -52,7 +52,5 @@ int mg_nvcc_prepare_environment(const char *top)
 {
 	int ret = search_our_libraries_first(top);
 
-	/* So that the cubins which a program compiles as it runs keep their PTX too. */
-	ret = ret ?: add_flags("NVRTC_APPEND_FLAGS", "", " -lineinfo");
 	return ret ?: add_flags("NVCC_APPEND_FLAGS", "", " " LAST_FLAGS);
 }

@@ -189,14 +189,14 @@ CUresult cuGraphDestroyNode(CUgraphNode node);
 CUresult cuGraphNodeGetType(CUgraphNode node, CUgraphNodeType *type);
 
 /* The first parameters of every call that adds a node. */
-#define __MG_NEW_NODE CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count
+#define __MG_CU_NEW_NODE CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count
 
 CUresult cuGraphAddNode_v2(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
 			   const CUgraphEdgeData *edges, size_t count, CUgraphNodeParams *work);
 CUresult cuGraphNodeSetParams(CUgraphNode node, CUgraphNodeParams *work);
 CUresult cuGraphExecNodeSetParams(CUgraphExec exec, CUgraphNode node, CUgraphNodeParams *work);
-CUresult cuGraphAddEmptyNode(__MG_NEW_NODE);
-CUresult cuGraphAddKernelNode_v2(__MG_NEW_NODE, const CUDA_KERNEL_NODE_PARAMS *launch);
+CUresult cuGraphAddEmptyNode(__MG_CU_NEW_NODE);
+CUresult cuGraphAddKernelNode_v2(__MG_CU_NEW_NODE, const CUDA_KERNEL_NODE_PARAMS *launch);
 CUresult cuGraphKernelNodeGetParams_v2(CUgraphNode node, CUDA_KERNEL_NODE_PARAMS *launch);
 CUresult cuGraphKernelNodeSetParams_v2(CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS *launch);
 CUresult cuGraphExecKernelNodeSetParams_v2(CUgraphExec exec, CUgraphNode node,
@@ -206,36 +206,36 @@ CUresult cuGraphKernelNodeGetAttribute(CUgraphNode node, CUkernelNodeAttrID id,
 CUresult cuGraphKernelNodeSetAttribute(CUgraphNode node, CUkernelNodeAttrID id,
 				       const CUkernelNodeAttrValue *value);
 CUresult cuGraphKernelNodeCopyAttributes(CUgraphNode to, CUgraphNode from);
-CUresult cuGraphAddMemcpyNode(__MG_NEW_NODE, const CUDA_MEMCPY3D *copy, CUcontext context);
+CUresult cuGraphAddMemcpyNode(__MG_CU_NEW_NODE, const CUDA_MEMCPY3D *copy, CUcontext context);
 CUresult cuGraphMemcpyNodeGetParams(CUgraphNode node, CUDA_MEMCPY3D *copy);
 CUresult cuGraphMemcpyNodeSetParams(CUgraphNode node, const CUDA_MEMCPY3D *copy);
 CUresult cuGraphExecMemcpyNodeSetParams(CUgraphExec exec, CUgraphNode node,
 					const CUDA_MEMCPY3D *copy, CUcontext context);
-CUresult cuGraphAddMemsetNode(__MG_NEW_NODE, const CUDA_MEMSET_NODE_PARAMS *fill,
+CUresult cuGraphAddMemsetNode(__MG_CU_NEW_NODE, const CUDA_MEMSET_NODE_PARAMS *fill,
 			      CUcontext context);
 CUresult cuGraphMemsetNodeGetParams(CUgraphNode node, CUDA_MEMSET_NODE_PARAMS *fill);
 CUresult cuGraphMemsetNodeSetParams(CUgraphNode node, const CUDA_MEMSET_NODE_PARAMS *fill);
 CUresult cuGraphExecMemsetNodeSetParams(CUgraphExec exec, CUgraphNode node,
 					const CUDA_MEMSET_NODE_PARAMS *fill, CUcontext context);
-CUresult cuGraphAddHostNode(__MG_NEW_NODE, const CUDA_HOST_NODE_PARAMS *call);
+CUresult cuGraphAddHostNode(__MG_CU_NEW_NODE, const CUDA_HOST_NODE_PARAMS *call);
 CUresult cuGraphHostNodeGetParams(CUgraphNode node, CUDA_HOST_NODE_PARAMS *call);
 CUresult cuGraphHostNodeSetParams(CUgraphNode node, const CUDA_HOST_NODE_PARAMS *call);
 CUresult cuGraphExecHostNodeSetParams(CUgraphExec exec, CUgraphNode node,
 				      const CUDA_HOST_NODE_PARAMS *call);
-CUresult cuGraphAddChildGraphNode(__MG_NEW_NODE, CUgraph child);
+CUresult cuGraphAddChildGraphNode(__MG_CU_NEW_NODE, CUgraph child);
 CUresult cuGraphChildGraphNodeGetGraph(CUgraphNode node, CUgraph *child);
 CUresult cuGraphExecChildGraphNodeSetParams(CUgraphExec exec, CUgraphNode node, CUgraph child);
-CUresult cuGraphAddEventRecordNode(__MG_NEW_NODE, CUevent event);
+CUresult cuGraphAddEventRecordNode(__MG_CU_NEW_NODE, CUevent event);
 CUresult cuGraphEventRecordNodeGetEvent(CUgraphNode node, CUevent *event);
 CUresult cuGraphEventRecordNodeSetEvent(CUgraphNode node, CUevent event);
 CUresult cuGraphExecEventRecordNodeSetEvent(CUgraphExec exec, CUgraphNode node, CUevent event);
-CUresult cuGraphAddEventWaitNode(__MG_NEW_NODE, CUevent event);
+CUresult cuGraphAddEventWaitNode(__MG_CU_NEW_NODE, CUevent event);
 CUresult cuGraphEventWaitNodeGetEvent(CUgraphNode node, CUevent *event);
 CUresult cuGraphEventWaitNodeSetEvent(CUgraphNode node, CUevent event);
 CUresult cuGraphExecEventWaitNodeSetEvent(CUgraphExec exec, CUgraphNode node, CUevent event);
-CUresult cuGraphAddMemAllocNode(__MG_NEW_NODE, CUDA_MEM_ALLOC_NODE_PARAMS *allocation);
+CUresult cuGraphAddMemAllocNode(__MG_CU_NEW_NODE, CUDA_MEM_ALLOC_NODE_PARAMS *allocation);
 CUresult cuGraphMemAllocNodeGetParams(CUgraphNode node, CUDA_MEM_ALLOC_NODE_PARAMS *allocation);
-CUresult cuGraphAddMemFreeNode(__MG_NEW_NODE, CUdeviceptr pointer);
+CUresult cuGraphAddMemFreeNode(__MG_CU_NEW_NODE, CUdeviceptr pointer);
 CUresult cuGraphMemFreeNodeGetParams(CUgraphNode node, CUdeviceptr *pointer);
 
 CUresult cuGraphInstantiateWithFlags(CUgraphExec *exec, CUgraph graph, unsigned long long flags);

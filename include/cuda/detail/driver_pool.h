@@ -82,6 +82,10 @@ typedef struct CUipcEventHandle_st {
 	char reserved[CU_IPC_HANDLE_SIZE];
 } CUipcEventHandle;
 
+typedef struct CUmemPoolPtrExportData_st {
+	unsigned char reserved[CU_IPC_HANDLE_SIZE];
+} CUmemPoolPtrExportData;
+
 typedef enum CUipcMem_flags_enum {
 	CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS = 0x1
 } CUipcMem_flags;
@@ -101,6 +105,14 @@ CUresult cuMemPoolGetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute,
 CUresult cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute, void *value);
 CUresult cuMemPoolGetAccess(CUmemAccess_flags *flags, CUmemoryPool pool, CUmemLocation *location);
 CUresult cuMemPoolSetAccess(CUmemoryPool pool, const CUmemAccessDesc *access, size_t count);
+CUresult cuMemPoolExportToShareableHandle(void *shared, CUmemoryPool pool,
+					  CUmemAllocationHandleType type, unsigned long long flags);
+CUresult cuMemPoolImportFromShareableHandle(CUmemoryPool *pool, void *shared,
+					    CUmemAllocationHandleType type,
+					    unsigned long long flags);
+CUresult cuMemPoolExportPointer(CUmemPoolPtrExportData *handle, CUdeviceptr pointer);
+CUresult cuMemPoolImportPointer(CUdeviceptr *pointer, CUmemoryPool pool,
+				CUmemPoolPtrExportData *handle);
 CUresult cuMemPoolTrimTo(CUmemoryPool pool, size_t keep);
 __MG_QUEUES(cuMemAllocAsync, (CUdeviceptr * pointer, size_t size, CUstream stream));
 __MG_QUEUES(cuMemAllocFromPoolAsync,
