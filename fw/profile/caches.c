@@ -225,7 +225,8 @@ void mg_caches_access(struct visit *visit, const struct piece *piece, uint64_t l
 	if (path != PATH_READ_PAST_L1 && path != PATH_ATOMIC)
 		had = access_l1(&sample, line, bits);
 	missing = sectors & ~had;
-	count_sectors(&sample, MG_COUNT_l1_misses, missing, 1);
+	if (path != PATH_ATOMIC)
+		count_sectors(&sample, MG_COUNT_l1_misses, missing, 1);
 	if (path == PATH_WRITE) {
 		count_sectors(&sample, MG_COUNT_l2_partial_writes, piece->partial, 1);
 		access_l2(&sample, line, 0, sectors);

@@ -33,6 +33,8 @@ static void add_to_line(struct ledger *ledger, const struct mg_probe *probe, enu
 	counts[1] += demand->bytes;
 	counts[2] += demand->sectors_or_conflicts;
 	line[MG_COUNT_l1_cycles] += demand->passes;
+	if (space == MG_SPACE_GLOBAL && kind == MG_PROBE_ATOMIC)
+		line[MG_COUNT_l1_misses] += demand->sectors_or_conflicts;
 }
 
 static enum path path_of(const struct run *run, const struct mg_probe *probe)
@@ -368,4 +370,23 @@ void mg_profile_observe(struct mg_turn *turn, const struct mg_event *first,
 		busy |= 1u << event->warp;
 	}
 	visit->busy_warps |= busy;
+}
+
+/* These belong to no line. Their requests were counted as instructions. */
+void mg_profile_texels(struct mg_turn *turn, const uint64_t *addresses, uint32_t lanes,
+		       unsigned int size, bool write)
+{
+	static const struct mg_probe lineless;
+	const struct request request = { &lineless, MG_SPACE_GLOBAL, lanes,
+					 turn->block->ctx->warp };
+	struct visit *visit = turn->block->notes;
+	uint64_t *counts = visit->ledger->lines[lineless.source];
+	struct pattern pattern;
+
+	mg_pattern_of_lines(&pattern, addresses, lanes, size);
+	counts[MG_COUNT_texture_bytes] += pattern.demand.bytes;
+	counts[MG_COUNT_texture_sectors] += pattern.demand.sectors_or_conflicts;
+	counts[MG_COUNT_l1_cycles] += pattern.demand.passes;
+	reach_lines(visit, &request, &pattern, 0, write ? PATH_WRITE : PATH_READ);
+	visit->busy_warps |= BIT(request.warp);
 }

@@ -111,6 +111,7 @@ static bool enter(struct mg_turn *turn)
 		return false;
 	if (turn->is_first)
 		start_block(turn, run, visit);
+	turn->on_texels = mg_profile_texels;
 	visit->ledger = *ledger;
 	visit->patterns = *patterns;
 	turn->block->ctx->tallies = visit->ledger->tallies;

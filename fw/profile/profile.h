@@ -135,6 +135,8 @@ static inline uint32_t sectors_of(uint64_t low, uint64_t high)
 }
 
 /* events.c */
+void mg_profile_texels(struct mg_turn *turn, const uint64_t *addresses, uint32_t lanes,
+		       unsigned int size, bool write);
 void mg_accounts_open(const struct run *run, struct ledger *ledger);
 /* Adds them to their lines. */
 void mg_accounts_close(const struct run *run, struct ledger *ledger);

@@ -138,6 +138,12 @@ static void charge_product(const struct insn *insn, uint32_t tally)
 	charge(insn, tally, MG_COUNT_tensor_work, false, flops * product.width / 16);
 }
 
+static bool reaches_texels(const struct insn *insn)
+{
+	return insn->op == OP_tex || insn->op == OP_tld4 || insn->op == OP_suld ||
+	       insn->op == OP_sust || insn->op == OP_sured;
+}
+
 static void charge_operation(const struct insn *insn, uint32_t tally)
 {
 	enum mg_counter add = insn->type == TYPE_f64 ? MG_COUNT_dadd :
@@ -145,6 +151,7 @@ static void charge_operation(const struct insn *insn, uint32_t tally)
 						       MG_COUNT_hadd;
 	uint32_t halves = add == MG_COUNT_hadd ? types[insn->type].bits / 16 : 1;
 
+	charge(insn, tally, MG_COUNT_texture_requests, false, reaches_texels(insn));
 	if (insn->op == OP_tensor)
 		charge_product(insn, tally);
 	if (insn->macro && insn->op != OP_fma)
@@ -208,8 +215,8 @@ static uint32_t charge_insn(const struct insn *insn, uint32_t tally)
 
 static bool is_global(const struct insn *insn)
 {
-	return ops[insn->op].class == CLASS_MEMORY && insn->space <= MG_SPACE_GLOBAL &&
-	       !HAS(insn, const);
+	return reaches_texels(insn) || (ops[insn->op].class == CLASS_MEMORY &&
+					insn->space <= MG_SPACE_GLOBAL && !HAS(insn, const));
 }
 
 static uint64_t latency_of(const struct insn *insn)
@@ -248,7 +255,7 @@ static uint64_t critical_path(const struct function *function, const struct insn
 		for (const struct operand *src = insn->src; src < insn->src + insn->nr_src; src++)
 			if (src->kind == OPERAND_REGISTER && ready[src->index].tally == tally + 1)
 				time = max(time, ready[src->index].time);
-		if (is_global(insn) && insn->op != OP_ld)
+		if (is_global(insn) && (!insn->nr_dst || insn->op == OP_atom))
 			stored = time;
 		time += latency_of(insn);
 		for (const struct operand *dst = insn->dst; dst < insn->dst + insn->nr_dst; dst++)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Surfaces: loads, stores and reductions of raw bytes in an array. x counts bytes. */
 #include "fw/sm/texture.h"
+#include "fw/sm/watch.h"
 
 /* Returns false for an access that is out of bounds, and is to be dropped. */
 static bool find_address(const struct texturing *t, const struct mg_texture_level *level,
@@ -50,13 +51,16 @@ void mg_surface_access(const struct texturing *t, uint32_t lanes, union words *r
 	struct mg_texture_level level = mg_texture_level(t, 0);
 	size_t size = (size_t)t->request.size * t->request.count;
 	size_t piece = min((size_t)t->request.size, sizeof(uint32_t));
+	bool write = t->request.op != MG_SURFACE_LOAD;
+	uint64_t addresses[MG_LANES];
+	uint32_t inside = 0;
 
 	for_each_bit(lane, lanes) {
 		uint8_t *host = NULL;
-		uint64_t address;
 
-		if (find_address(t, &level, lane, &address))
-			host = mg_texel_locate(t, address, size, t->request.op != MG_SURFACE_LOAD);
+		if (find_address(t, &level, lane, &addresses[lane]))
+			host = mg_texel_locate(t, addresses[lane], size, write);
+		inside |= host ? BIT(lane) : 0;
 		if (t->request.op == MG_SURFACE_LOAD)
 			for (size_t i = 0; i * piece < size; i++)
 				results[i].u[lane] = host ? load_racy(host + i * piece, piece) : 0;
@@ -66,4 +70,6 @@ void mg_surface_access(const struct texturing *t, uint32_t lanes, union words *r
 		else if (host)
 			reduce(t, host, lane);
 	}
+	if (unlikely(t->ctx->trace))
+		mg_watch_texels(t->ctx, addresses, inside, size, write);
 }

@@ -4,6 +4,7 @@
  * texels are read as global memory is, so they fault and meet ECC errors as loads do.
  */
 #include "fw/sm/texture.h"
+#include "fw/sm/watch.h"
 
 #define DESCRIPTOR_SITE (MG_NR_SITES - 2)
 #define TEXEL_SITE (MG_NR_SITES - 1)
@@ -117,6 +118,8 @@ VECTORIZED uint32_t mg_texels_load(const struct texturing *t, const struct mg_te
 		border |=
 			(uint32_t)(places.x[lane] | places.y[lane] | places.z[lane]) >> 31 << lane;
 	}
+	if (unlikely(t->ctx->trace))
+		mg_watch_texels(t->ctx, addresses, lanes & ~border, 1u << shift, false);
 	if (t->header.channel_size == 4)
 		load_each(t, addresses, lanes & ~border, channels, 4);
 	else if (t->header.channel_size == 2)

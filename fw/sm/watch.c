@@ -39,9 +39,23 @@ void mg_event_addresses(const struct mg_event *event, const struct mg_probe *pro
 	}
 }
 
+static struct trace *trace_of(const struct mg_context *ctx)
+{
+	return container_of(ctx->trace_full, struct trace, words[TRACE_WORDS]);
+}
+
+void mg_watch_texels(struct mg_context *ctx, const uint64_t *addresses, uint32_t lanes,
+		     unsigned int size, bool write)
+{
+	struct mg_turn *turn = trace_of(ctx)->turn;
+
+	if (lanes && turn->on_texels)
+		turn->on_texels(turn, addresses, lanes, size, write);
+}
+
 HELPER(observe)
 {
-	struct trace *trace = container_of(ctx->trace_full, struct trace, words[TRACE_WORDS]);
+	struct trace *trace = trace_of(ctx);
 	const void *end = ctx->trace;
 
 	ctx->trace = trace->words;

@@ -14,6 +14,9 @@ struct mg_turn {
 	unsigned int worker; /* no other thread has this number */
 	bool is_first; /* of this block */
 	const struct mg_probe *probes;
+	/* Texels leave no events. An observer that wants them sets this in enter(). */
+	void (*on_texels)(struct mg_turn *turn, const uint64_t *addresses, uint32_t lanes,
+			  unsigned int size, bool write);
 };
 
 #define for_each_event(event, probe, turn, first, end)                         \
@@ -24,6 +27,9 @@ struct mg_turn {
 /* What mg_sm_block_run_on() does when @memory has a watch. */
 enum mg_sm_result mg_watch_run_on(struct mg_sm_block *block, uint64_t *next, uint64_t end,
 				  struct mg_sm_memory *memory, int64_t *fuel, struct mg_trap *trap);
+/* For a block whose context has a trace. */
+void mg_watch_texels(struct mg_context *ctx, const uint64_t *addresses, uint32_t lanes,
+		     unsigned int size, bool write);
 const struct mg_probing *mg_watch_probing(const struct mg_watch *watch);
 /* Those of lanes that are off mean nothing. */
 void mg_event_addresses(const struct mg_event *event, const struct mg_probe *probe,
