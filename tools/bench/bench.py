@@ -149,7 +149,8 @@ class Comparison:
             theirs, mine = min(samples.seconds), min(ours[name].seconds)
             ratios.append(theirs / mine)
             row(name, theirs * 1e3, mine * 1e3, ratios[-1], "" if right else "  WRONG RESULT")
-        print(f"{'geometric mean':48}{statistics.geometric_mean(ratios):8.2f}x")
+        if ratios:
+            print(f"{'geometric mean':48}{statistics.geometric_mean(ratios):8.2f}x")
         return all_right
 
     def scaling(self) -> None:
@@ -203,7 +204,9 @@ def parse_arguments() -> argparse.Namespace:
         default="nvcc" if shutil.which("nvcc") else "mockgpu-cc",
         help="for the CUDA side (default: nvcc if it is installed)",
     )
-    parser.add_argument("--only", choices=[*KERNEL_SETS, "scaling", "compiling", "latency", "copies"])
+    parser.add_argument(
+        "--only", choices=[*KERNEL_SETS, "scaling", "compiling", "latency", "copies"]
+    )
     arguments = parser.parse_args()
     if arguments.rounds < 1:
         parser.error("--rounds must be at least 1")
