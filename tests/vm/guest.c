@@ -41,13 +41,13 @@ static pid_t guest_job_start(int device)
 	return job;
 }
 
-/* Our taint is of unsigned modules from outside the tree. A warning or an oops would add to it. */
+/* Unsigned modules and a cleared CPU flag taint the kernel. A warning or an oops would add to it. */
 static void check_kernel_is_sound(void)
 {
 	CHECK_STR(
 		SH(IN
-		   "sh -c 'cat /proc/sys/kernel/tainted; dmesg | grep -A30 -E \"WARNING:|BUG|Oops\"; :'"),
-		"12288\n");
+		   "sh -c 'echo $(($(cat /proc/sys/kernel/tainted) & ~12292)); dmesg | grep -A30 -E \"WARNING:|BUG|Oops\"; :'"),
+		"0\n");
 }
 
 static void check_streams(void)

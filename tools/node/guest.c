@@ -72,7 +72,7 @@ static bool hear(struct mg_node *node, struct mg_guest_call *call, int timeout_m
 	struct mg_guest *guest = &node->guest;
 	struct pollfd fds[] = { { guest->link, POLLIN, 0 },
 				{ guest->signals, POLLIN, 0 },
-				{ node->owner, POLLIN, 0 } };
+				{ guest->user ?: node->owner, POLLIN, 0 } };
 
 	while (guest->launcher) {
 		int ready = TEMP_FAILURE_RETRY(poll(fds, ARRAY_SIZE(fds), timeout_ms));

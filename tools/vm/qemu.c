@@ -21,10 +21,10 @@
  * A starved host must not look like a broken clock or a locked-up CPU. The rest is for speed:
  * at a random address, each run of a program would be translated anew.
  */
-#define KERNEL_OPTIONS                                                                                                             \
-	"console=ttyS0 loglevel=2 panic=-1 printk.devkmsg=on log_buf_len=2M nowatchdog "                                           \
-	"rcupdate.rcu_cpu_stall_suppress=1 no_timer_check tsc=reliable nr_cpus=1 reboot=triple "                                   \
-	"mitigations=off cryptomgr.notests lsm=capability audit=0 init_on_alloc=0 norandmaps acpi=noirq rodata=off noreplace-smp " \
+#define KERNEL_OPTIONS                                                                                                                                 \
+	"console=ttyS0 loglevel=2 panic=-1 printk.devkmsg=on log_buf_len=2M nowatchdog "                                                               \
+	"rcupdate.rcu_cpu_stall_suppress=1 no_timer_check tsc=reliable nr_cpus=1 reboot=triple "                                                       \
+	"mitigations=off cryptomgr.notests lsm=capability audit=0 init_on_alloc=0 norandmaps clearcpuid=rep_good acpi=noirq rodata=off noreplace-smp " \
 	"initcall_blacklist=i8042_init"
 
 static struct {
@@ -164,7 +164,9 @@ static long long tsc_khz(void)
 static void add_machine(const char *image)
 {
 	ADD(QEMU, "-nodefaults", "-no-user-config", "-no-reboot", "-display", "none");
-	ADD("-nic", "none", "-machine", "pc", "-cpu", "max,la57=off", "-m", "2G");
+	ADD("-nic", "none", "-machine", "pc", "-m", "2G");
+	/* x86-64-v2. Wider vectors and string instructions are slower, emulated, than plain code. */
+	ADD("-cpu", "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt");
 	ADD("-global", "PIIX4_PM.acpi-pci-hotplug-with-bridge-support=off");
 	ADD("-global", "PIIX4_PM.acpi-root-pci-hotplug=off");
 	/* Only with room for a second CPU are fences and atomics real, as the firmware needs them. */
