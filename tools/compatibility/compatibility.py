@@ -37,7 +37,9 @@ work with it, except the driver API's first versions with 32-bit pointers.
 
 
 def output_of(*command: str, given: str = "") -> str:
-    return subprocess.run(command, input=given, stdout=subprocess.PIPE, text=True, check=True).stdout
+    return subprocess.run(
+        command, input=given, stdout=subprocess.PIPE, text=True, check=True
+    ).stdout
 
 
 def paragraph(title: str, words: Iterable[str]) -> str:
