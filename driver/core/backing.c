@@ -133,6 +133,7 @@ void mg_backing_disown(struct mg_vm *vm, struct mg_buffer *buffer)
 		u64 *fences = (void *)(vm->driver->config.aperture + extent->range.start);
 
 		for (u32 i = 0; i < MG_NR_SHARED_FENCES; i++)
+			/* Pairs with an importer's load of the fence. */
 			smp_store_release(&fences[i], mg_fence_word(mg_fence_seqno(~0ull), 0));
 	}
 }

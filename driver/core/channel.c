@@ -22,6 +22,7 @@ void mg_channel_fail_locked(struct mg_channel *channel, enum mg_channel_error er
 		return;
 	channel->failed = true;
 	mg_channel_stop_locked(channel);
+	/* Pairs with the client's load, after which it may read the log. */
 	smp_store_release(&channel->page->error, error);
 	mg_host_call(channel->gpu->driver, wake, &channel->page->wake);
 }

@@ -161,10 +161,12 @@ struct mg_file {
 	struct mg_event_record events[MG_MAX_EVENTS];
 };
 
-#define mg_for_each_present(item, array)                                                 \
-	for (size_t item##_i = 0; item##_i < ARRAY_SIZE(array) &&                        \
-				  ((item) = smp_load_acquire(&(array)[item##_i]), true); \
-	     item##_i++)                                                                 \
+/* Pairs with set_bound(). */
+#define mg_load_present(array, index) smp_load_acquire(&(array)[index])
+#define mg_for_each_present(item, array)                                                        \
+	for (size_t item##_i = 0;                                                               \
+	     item##_i < ARRAY_SIZE(array) && ((item) = mg_load_present(array, item##_i), true); \
+	     item##_i++)                                                                        \
 		if (item)
 #define mg_for_each_gpu(gpu, driver) mg_for_each_present(gpu, (driver)->gpus)
 #define mg_for_each_channel(channel, gpu) mg_for_each_present(channel, (gpu)->channels)
@@ -173,6 +175,7 @@ struct mg_file {
 
 static inline struct mg_gpu *mg_gpu_by_minor(struct mg_driver *driver, u32 minor)
 {
+	/* Pairs with set_bound(). */
 	return minor < MG_MAX_GPUS ? smp_load_acquire(&driver->gpus[minor]) : NULL;
 }
 

@@ -83,6 +83,7 @@ static int attach_locked(struct mg_gpu *gpu)
 static void set_bound(struct mg_driver *driver, unsigned int minor, struct mg_gpu *gpu)
 {
 	mutex_lock(&driver->lock);
+	/* Pairs with those who find the GPU without the lock. */
 	smp_store_release(&driver->gpus[minor], gpu);
 	mg_driver_publish_locked(driver);
 	mutex_unlock(&driver->lock);

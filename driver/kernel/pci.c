@@ -153,7 +153,7 @@ static int probe(struct pci_dev *pdev, const struct pci_device_id *id)
 	return ret;
 }
 
-static void remove(struct pci_dev *pdev)
+static void on_remove(struct pci_dev *pdev)
 {
 	struct slot *slot = pci_get_drvdata(pdev);
 	unsigned int minor = slot - slots;
@@ -199,7 +199,7 @@ static struct pci_driver driver = {
 	.name = KBUILD_MODNAME,
 	.id_table = mg_pci_ids,
 	.probe = probe,
-	.remove = remove,
+	.remove = on_remove,
 	.err_handler = &error_handlers,
 };
 
