@@ -85,6 +85,8 @@ static bool move(struct piece *piece, bool *crossed_pcie)
 
 	if (!to)
 		return false;
+	mg_watch_copy(&piece->access, target, cmd->header.opcode == MG_OP_COPY ? source : 0,
+		      piece->size);
 	*crossed_pcie = count_traffic(piece, target, true);
 	if (cmd->header.opcode == MG_OP_FILL) {
 		fill(to, piece->size, &cmd->fill);

@@ -133,6 +133,7 @@ struct mg_channel {
 	uint32_t next_sm;
 	struct mg_footprint *room; /* on each SM: clients take turns, so each has the whole GPU */
 	uint32_t variant; /* of all its kernels */
+	uint64_t ledger;
 	void *observed; /* what that variant's observer keeps of it */
 	uint64_t report_ring, reports_written;
 	struct mg_handles modules, kernels;
@@ -291,6 +292,7 @@ void mg_watch_start_locked(struct mg_stream *stream);
 bool mg_watch_admits_locked(struct mg_stream *stream);
 bool mg_watch_begin_locked(struct mg_stream *stream);
 void mg_watch_end_locked(struct mg_stream *stream, bool is_done);
+void mg_watch_copy(struct mg_access *access, uint64_t to, uint64_t from, uint64_t size);
 void mg_watch_close(struct mg_channel *channel);
 
 /* idle.c */

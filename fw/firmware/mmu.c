@@ -192,7 +192,7 @@ void mg_access_begin(struct mg_access *access, struct mg_stream *stream, bool by
 		.memory = { channel->base, channel->size, channel->window, channel->pages,
 			    check_for_sm, mg_channel_print,
 			    .generation = load_ordered(&channel->generation),
-			    .find_alias = mg_alias_find },
+			    .mapped = channel->pages, .find_alias = mg_alias_find },
 		.channel = channel,
 		.job = job,
 		.by_copy_engine = by_copy_engine,

@@ -27,6 +27,7 @@ void mg_watch_start_locked(struct mg_stream *stream)
 	}
 	channel->variant = args->variant;
 	channel->report_ring = args->ring;
+	channel->ledger = args->ledger;
 	mg_stream_finish_locked(stream);
 }
 
@@ -83,6 +84,7 @@ bool mg_watch_begin_locked(struct mg_stream *stream)
 		.client = stream->channel->observed,
 		.launch = &launch->sm,
 		.desc = launch->kernel->desc,
+		.ledger = stream->channel->ledger,
 		.stream = mg_first_job(stream)->cmd.header.stream,
 		.shared_per_sm = mg_shared_carveout(fw.model, &launch->footprint,
 						    mg_first_job(stream)->cmd.header.flags),
@@ -103,6 +105,14 @@ void mg_watch_end_locked(struct mg_stream *stream, bool is_done)
 	if (watch->observer)
 		watch->observer->end(watch, is_done);
 	watch->observer = NULL;
+}
+
+void mg_watch_copy(struct mg_access *access, uint64_t to, uint64_t from, uint64_t size)
+{
+	const struct mg_observer *observer = observers[access->channel->variant];
+
+	if (observer && observer->copy)
+		observer->copy(&access->memory, access->channel->ledger, to, from, size);
 }
 
 /* Its channel is closing, and its launches have ended. */

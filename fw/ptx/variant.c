@@ -57,6 +57,9 @@ static void probe_access(struct function *function, const struct insn *insn)
 		return;
 	if (probe.kind == MG_PROBE_ATOMIC && !HAS(insn, cas) && !HAS(insn, exch))
 		probe.flags |= is_integer(insn->type) ? MG_PROBE_MERGES : MG_PROBE_REAL;
+	if (probe.kind != MG_PROBE_STORE &&
+	    (is_ordered || HAS(insn, cas) || HAS(insn, exch) || insn->macro))
+		probe.flags |= MG_PROBE_LISTENS;
 	if (continues_request(function, insn))
 		probe.flags |= MG_PROBE_CONTINUES;
 	if (HAS(insn, cg) || HAS(insn, cv) || (is_ordered && !HAS(insn, cta)))

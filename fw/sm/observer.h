@@ -19,6 +19,7 @@ struct mg_watch {
 	void *state; /* the observer's, from begin() to end() */
 	const struct mg_sm_launch *launch;
 	const struct mg_kernel_desc *desc;
+	uint64_t ledger; /* see uapi/check.h */
 	uint32_t stream;
 	uint32_t shared_per_sm; /* what the cache configuration allows */
 	uint32_t resident_blocks; /* how many the GPU holds at once */
@@ -43,6 +44,9 @@ struct mg_observer {
 	void (*observe)(struct mg_turn *turn, const struct mg_event *first,
 			const struct mg_event *end);
 	void (*leave)(struct mg_turn *turn, enum mg_sm_result result);
+	/* May be NULL. The DMA engine has written a range: from @from, or with 0 from elsewhere. */
+	void (*copy)(struct mg_sm_memory *memory, uint64_t ledger, uint64_t to, uint64_t from,
+		     uint64_t size);
 };
 
 #define MG_DECLARE_OBSERVER(name, counts, at_once) \

@@ -30,6 +30,7 @@ enum mg_probe_kind {
 #define MG_PROBE_REAL 0x10u /* an atomic on floating-point numbers */
 #define MG_PROBE_MERGES 0x20u /* one that a warp does just once if it has a single address */
 #define MG_PROBE_CONTINUES 0x40u /* the request of the one before */
+#define MG_PROBE_LISTENS 0x80u /* it may read a flag or take a lock */
 
 /* An instruction that leaves events. Each version of a kernel has its own. */
 struct mg_probe {

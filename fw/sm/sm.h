@@ -74,6 +74,7 @@ struct mg_sm_memory {
 	/* For a variant of a kernel, and only then: see watch.h. */
 	struct mg_watch *watch;
 	unsigned int worker;
+	const uint8_t *mapped; /* like @pages, but only unmapped pages have 0 */
 	/* Finds the alias that holds an address. May be NULL. */
 	bool (*find_alias)(struct mg_sm_memory *memory, uint64_t address,
 			   struct mg_sm_alias *alias);

@@ -168,6 +168,7 @@ struct mg_cmd_watch {
 	__u64 ring;
 	__u32 variant;
 	__u32 pad;
+	__u64 ledger; /* see uapi/check.h; may be 0 */
 };
 
 #define MG_OPCODE_BODY(opcode, body, has_tail) struct mg_cmd_##body body;

@@ -14,7 +14,7 @@
 #define MG_REPORT_VERSION 1
 
 /* Its name, whether it counts instructions, and whether each access is seen before it happens. */
-#define MG_VARIANTS(X) X(profile, 1, 0)
+#define MG_VARIANTS(X) X(profile, 1, 0) X(check, 0, 1)
 
 #define MG_VARIANT_ID(name, counts, at_once) MG_VARIANT_##name,
 enum mg_variant_id {
@@ -38,6 +38,8 @@ static inline enum mg_variant_id mg_variant_by_name(const char *name)
 
 enum mg_report_kind {
 	MG_REPORT_PROFILE = 1, /* see uapi/profile.h */
+	MG_REPORT_FINDING, /* these two are in uapi/check.h */
+	MG_REPORT_ORIGIN,
 };
 
 struct mg_report {

@@ -72,6 +72,7 @@ static enum mg_error export_memory(struct mg_ipc_handle *handle, void *pointer, 
 	    !mg_memory_keeper(pointer) != (format == MEMORY_FORMAT))
 		return mg_refuse(MG_ERROR_INVALID_VALUE, "%p is not such device memory", pointer);
 	owner = &mg_runtime.contexts[info.device];
+	mg_memory_share(info.base);
 	ticket.size = info.size;
 	memcpy(ticket.uuid, owner->gpu.uuid, sizeof(ticket.uuid));
 	return export(handle, owner->file, ticket,

@@ -11,6 +11,7 @@
 #define MIN_PIECE 512ul
 #define NR_CLASSES 11 /* up to 512 KiB */
 #define HOST_POOL MG_MAX_GPUS
+#define QUARANTINE_SIZE (256ul << 20)
 
 struct slab {
 	struct list_head node; /* in its class, while it has room */
@@ -26,6 +27,8 @@ struct allocation {
 	struct mg_pointer_info info;
 	struct slab *slab; /* NULL if it has a keeper */
 	struct mg_keeper *keeper;
+	struct slab *shadow_slab;
+	void *shadow;
 	void *notes;
 	unsigned int host_flags;
 	bool is_users;
@@ -37,7 +40,12 @@ static struct {
 	struct list_head all;
 	bool has_foreign; /* there has been one outside the address space */
 	struct list_head classes[HOST_POOL + 1][NR_CLASSES];
-} heap = { .lock = PTHREAD_MUTEX_INITIALIZER, .all = LIST_HEAD_INIT(heap.all) };
+	/* Under the checker, freed memory is not used again at once. The oldest is first. */
+	struct list_head quarantine;
+	size_t quarantined;
+} heap = { .lock = PTHREAD_MUTEX_INITIALIZER,
+	   .all = LIST_HEAD_INIT(heap.all),
+	   .quarantine = LIST_HEAD_INIT(heap.quarantine) };
 
 /* Ranges that overlap are equal, so a range of one byte finds the allocation that holds it. */
 static int compare(const void *a, const void *b)
@@ -122,19 +130,10 @@ static void *take_piece_locked(struct slab *slab)
 	return slab->base + (word * 64 + bit) * slab->piece_size;
 }
 
-static void free_locked(struct allocation *allocation)
+static void put_piece_locked(struct slab *slab, const uint8_t *base)
 {
-	struct slab *slab = allocation->slab;
-	uint8_t *base = allocation->info.base;
-	size_t piece;
+	size_t piece = (base - slab->base) / slab->piece_size;
 
-	tdelete(&allocation->info, &heap.tree, compare);
-	list_del(&allocation->node);
-	free(allocation->notes);
-	free(allocation);
-	if (!slab)
-		return;
-	piece = (base - slab->base) / slab->piece_size;
 	slab->taken[piece / 64] &= ~BIT(piece % 64);
 	list_del(&slab->node);
 	if (--slab->used) {
@@ -145,6 +144,61 @@ static void free_locked(struct allocation *allocation)
 	free(slab);
 }
 
+static void empty_quarantine_locked(size_t keep)
+{
+	struct allocation *oldest, *next;
+
+	list_for_each_entry_safe(oldest, next, &heap.quarantine, node) {
+		if (heap.quarantined <= keep)
+			break;
+		heap.quarantined -= oldest->slab->piece_size;
+		put_piece_locked(oldest->slab, oldest->info.base);
+		list_del(&oldest->node);
+		free(oldest);
+	}
+}
+
+static void free_locked(struct allocation *allocation)
+{
+	struct slab *slab = allocation->slab;
+
+	tdelete(&allocation->info, &heap.tree, compare);
+	list_del(&allocation->node);
+	free(allocation->notes);
+	if (mg_ledger)
+		mg_ledger_change_locked(allocation->info.base, MG_ENTRY_FREED);
+	if (allocation->shadow)
+		put_piece_locked(allocation->shadow_slab, allocation->shadow);
+	if (mg_ledger && allocation->is_users && slab->piece_size <= QUARANTINE_SIZE) {
+		list_add_tail(&allocation->node, &heap.quarantine);
+		heap.quarantined += slab->piece_size;
+		empty_quarantine_locked(QUARANTINE_SIZE);
+		return;
+	}
+	if (slab)
+		put_piece_locked(slab, allocation->info.base);
+	free(allocation);
+}
+
+/* The host's writes are not seen, so only device memory has a shadow. */
+static enum mg_error enter_in_ledger_locked(struct allocation *allocation, bool is_users)
+{
+	size_t size = ALIGN(allocation->info.size, 64ul) / 8;
+
+	if (likely(!READ_ONCE(mg_ledger)))
+		return MG_SUCCESS;
+	if (is_users && allocation->info.kind == MG_MEMORY_DEVICE) {
+		if (find_slab_locked(NULL, piece_size_for(size), &allocation->shadow_slab))
+			return mg_refuse(MG_ERROR_OUT_OF_MEMORY,
+					 "the checker has no room for a shadow");
+		allocation->shadow = take_piece_locked(allocation->shadow_slab);
+		/* A buffer of its own is new, and so zero. */
+		if (allocation->shadow_slab->piece_size < SLAB_SIZE)
+			memset(allocation->shadow, 0, size);
+	}
+	return mg_ledger_add_locked(&allocation->info, is_users, allocation->shadow);
+}
+
 static enum mg_error alloc_locked(struct mg_context *context, enum mg_memory_kind kind, size_t size,
 				  bool is_users, void **memory)
 {
@@ -153,7 +207,7 @@ static enum mg_error alloc_locked(struct mg_context *context, enum mg_memory_kin
 
 	if (allocation && size <= mg_runtime.vm_size)
 		error = find_slab_locked(kind == MG_MEMORY_DEVICE ? context : NULL,
-					 piece_size_for(size), &allocation->slab);
+					 piece_size_for(size + mg_red_zone()), &allocation->slab);
 	if (error) {
 		free(allocation);
 		return error;
@@ -162,7 +216,8 @@ static enum mg_error alloc_locked(struct mg_context *context, enum mg_memory_kin
 						     take_piece_locked(allocation->slab), size };
 	allocation->is_users = is_users;
 	list_add(&allocation->node, &heap.all);
-	if (!tsearch(&allocation->info, &heap.tree, compare)) {
+	if (!tsearch(&allocation->info, &heap.tree, compare) ||
+	    enter_in_ledger_locked(allocation, is_users)) {
 		free_locked(allocation);
 		return MG_ERROR_OUT_OF_MEMORY;
 	}
@@ -184,8 +239,8 @@ enum mg_error mg_memory_alloc(struct mg_context *context, enum mg_memory_kind ki
 enum mg_error mg_memory_adopt(const struct mg_pointer_info *info, struct mg_keeper *keeper)
 {
 	struct allocation *allocation = malloc(sizeof(*allocation));
+	enum mg_error error;
 	void **entry;
-	bool is_added;
 
 	if (!allocation)
 		return MG_ERROR_OUT_OF_MEMORY;
@@ -196,14 +251,25 @@ enum mg_error mg_memory_adopt(const struct mg_pointer_info *info, struct mg_keep
 		WRITE_ONCE(heap.has_foreign, true);
 	pthread_mutex_lock(&heap.lock);
 	entry = tsearch(&allocation->info, &heap.tree, compare);
-	is_added = entry && *entry == &allocation->info;
-	if (is_added)
+	if (entry && *entry == &allocation->info) {
 		list_add(&allocation->node, &heap.all);
+		error = enter_in_ledger_locked(allocation, keeper && keeper->release);
+		if (error)
+			free_locked(allocation);
+	} else {
+		error = entry ? MG_ERROR_INVALID_VALUE : MG_ERROR_OUT_OF_MEMORY;
+		free(allocation);
+	}
 	pthread_mutex_unlock(&heap.lock);
-	if (is_added)
-		return MG_SUCCESS;
-	free(allocation);
-	return entry ? MG_ERROR_INVALID_VALUE : MG_ERROR_OUT_OF_MEMORY;
+	return error;
+}
+
+void mg_memory_share(const void *base)
+{
+	pthread_mutex_lock(&heap.lock);
+	if (mg_ledger)
+		mg_ledger_change_locked(base, 0);
+	pthread_mutex_unlock(&heap.lock);
 }
 
 void *mg_memory_notes(const void *pointer, size_t size)
@@ -239,6 +305,7 @@ void mg_memory_free_all(struct mg_context *context)
 		if (allocation->info.device == context->device &&
 		    (allocation->slab || allocation->info.kind == MG_MEMORY_DEVICE))
 			free_locked(allocation);
+	empty_quarantine_locked(0);
 	pthread_mutex_unlock(&heap.lock);
 }
 
@@ -379,8 +446,15 @@ enum mg_error mg_free_async(void *pointer, struct mg_stream *stream)
 	if (error || !pointer || mg_captured(stream, &work, &error))
 		return error;
 	error = check_free(pointer, false, &found) ?: mg_queue_tail(stream, &tail);
+	/* The ledger must not call it freed before the stream has done with it. */
+	if (!error && READ_ONCE(mg_ledger))
+		error = mg_point_wait(&tail);
 	if (error || found.keeper)
 		return error ?: found.keeper->release(found.keeper, &tail);
+	if (READ_ONCE(mg_ledger)) {
+		mg_memory_free(pointer);
+		return MG_SUCCESS;
+	}
 	pthread_mutex_lock(&heap.lock);
 	allocation = find_locked(pointer);
 	if (allocation)

@@ -214,7 +214,7 @@ static struct block *choose_locked(struct mg_pool *pool, size_t size, const stru
 static enum mg_error take_locked(struct mg_pool *pool, size_t asked, struct mg_point *place,
 				 void **pointer)
 {
-	size_t size = ALIGN(asked, BLOCK_ALIGN);
+	size_t size = ALIGN(asked + mg_red_zone(), BLOCK_ALIGN);
 	struct block *block = asked <= mg_runtime.vm_size ? choose_locked(pool, size, place) : NULL;
 	struct mg_pointer_info info = { MG_MEMORY_DEVICE, pool->device, NULL, asked };
 	struct block *rest;

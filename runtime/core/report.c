@@ -31,6 +31,13 @@ static void append(const struct iovec *parts, int count)
 		close(fd);
 }
 
+void mg_reports_add(const struct mg_report *report)
+{
+	struct mg_report_batch batch = { MG_REPORT_VERSION, getpid(), .size = report->size };
+
+	append((struct iovec[]){ { &batch, sizeof(batch) }, { (void *)report, report->size } }, 2);
+}
+
 static void drain_locked(struct mg_context *context, struct mg_report_ring *ring)
 {
 	/* Pairs with the firmware's store, after the bytes. */
@@ -148,6 +155,8 @@ enum mg_error mg_reports_start_locked(struct mg_context *context)
 	if (likely(!wanted.variant))
 		return MG_SUCCESS;
 	error = context->reports ? MG_SUCCESS : start_drain_locked(context);
+	if (!error && wanted.variant == MG_VARIANT_check)
+		error = mg_ledger_open_locked();
 	if (error)
 		return error;
 	/* After a reset, a new channel counts from the start. */
@@ -156,6 +165,7 @@ enum mg_error mg_reports_start_locked(struct mg_context *context)
 	context->reports->read = context->reports->written = 0;
 	pthread_mutex_unlock(&context->print_lock);
 	mg_queue_begin(&context->load_stream, MG_OP_WATCH, MG_CMD_SIZE(watch))->watch =
-		(struct mg_cmd_watch){ (uintptr_t)context->reports, wanted.variant, 0 };
+		(struct mg_cmd_watch){ (uintptr_t)context->reports, wanted.variant, 0,
+				       (uintptr_t)mg_ledger };
 	return mg_queue_end(&context->load_stream, NULL);
 }

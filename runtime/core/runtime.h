@@ -15,6 +15,7 @@
 
 #include "mockgpu_graph.h"
 #include "runtime/transport/internal.h"
+#include "uapi/check.h"
 #include "uapi/manage.h"
 #include "uapi/module.h"
 #include "uapi/queue.h"
@@ -260,6 +261,19 @@ void mg_print_drain(struct mg_context *context);
 /* report.c: the first readies a new channel for any variant that the environment names. */
 enum mg_error mg_reports_start_locked(struct mg_context *context);
 void mg_reports_drain(struct mg_context *context);
+void mg_reports_add(const struct mg_report *report);
+
+/* ledger.c: there is a ledger only under the checker. It opens under mg_runtime.context_lock. */
+extern struct mg_ledger *mg_ledger;
+enum mg_error mg_ledger_open_locked(void);
+enum mg_error mg_ledger_add_locked(const struct mg_pointer_info *info, bool is_users, void *shadow);
+/* The entry also loses its shadow. */
+void mg_ledger_change_locked(const void *base, uint16_t more_flags);
+
+static inline size_t mg_red_zone(void)
+{
+	return READ_ONCE(mg_ledger) ? MG_RED_ZONE : 0;
+}
 
 /* stream.c: begins a call, and replaces NULL with the current device's default stream. */
 enum mg_error mg_stream_resolve(struct mg_stream **stream);
@@ -370,6 +384,8 @@ void mg_memory_free_all(struct mg_context *context);
 /* Makes a range known as an allocation, until mg_memory_free(). Its pages stay the keeper's. */
 enum mg_error mg_memory_adopt(const struct mg_pointer_info *info, struct mg_keeper *keeper);
 struct mg_keeper *mg_memory_keeper(const void *pointer);
+/* Other processes may now write it, unseen by the checker. */
+void mg_memory_share(const void *base);
 /* @size zeroed bytes that last as long as the allocation; the same at every call. */
 void *mg_memory_notes(const void *pointer, size_t size);
 void mg_memory_find(const void *pointer, struct mg_pointer_info *info);

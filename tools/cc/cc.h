@@ -9,6 +9,8 @@
 
 #include "util/util.h"
 
+#define LINE_NUMBERS "-gline-directives-only"
+
 /* A growing list of words that ends in NULL. */
 struct words {
 	const char **word;

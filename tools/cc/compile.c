@@ -132,7 +132,7 @@ static char *make_ir(const struct options *options, struct words *command, const
 
 /* Returns whether the file has __managed__ variables. */
 static bool run_device_pass(const struct options *options, const char *source, const char *output,
-			    bool warn)
+			    bool is_embedded)
 {
 	struct words command = compiler(options, source), managed = {};
 	enum language language = language_of(options, source);
@@ -148,8 +148,9 @@ static bool run_device_pass(const struct options *options, const char *source, c
 	/* include/cuda/detail/math.h says why errno. */
 	add(&command, "-O3", "-fmath-errno", "-fno-stack-protector", "-Qunused-arguments");
 	add_list(&command, options->device.word);
-	if (!warn)
-		add(&command, "-w");
+	/* The host pass reads the same text, and warns about it. */
+	if (is_embedded)
+		add(&command, "-w", LINE_NUMBERS);
 	if (language == CUDA) {
 		char *ir = make_ir(options, &command, source, temporary("device.ll"));
 
@@ -168,7 +169,7 @@ static bool run_device_pass(const struct options *options, const char *source, c
 
 void compile_ptx(const struct options *options, const char *source, const char *output)
 {
-	run_device_pass(options, source, output, true);
+	run_device_pass(options, source, output, false);
 }
 
 /* clang embeds the file as it is, and the runtime needs to see where the text ends. */
@@ -205,8 +206,7 @@ void compile_object(const struct options *options, const char *source, const cha
 	if (language_of(options, source) == CUDA) {
 		const char *ptx = temporary("device.ptx");
 
-		/* The host pass reads the same text, and warns about it. */
-		needs_edits = run_device_pass(options, source, ptx, false) || options->relocatable;
+		needs_edits = run_device_pass(options, source, ptx, true) || options->relocatable;
 		terminate_text(ptx);
 		add(&command, "-Xclang", "-fcuda-include-gpubinary", "-Xclang", ptx);
 	}

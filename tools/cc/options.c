@@ -220,7 +220,6 @@ HANDLER(show_version)
 HANDLER(show_help);
 
 #define FLUSH_TO_ZERO "-fgpu-flush-denormals-to-zero"
-#define LINE_NUMBERS "-gline-directives-only"
 
 /* clang-format off */
 static const struct flag flags[] = {
@@ -242,7 +241,7 @@ static const struct flag flags[] = {
 	{ "-gencode", "--generate-code", "arch=ARCH,...", add_arch, "the highest one is used" },
 	{ "-O", "--optimize", "LEVEL", optimize, "optimise host code; device code always is" },
 	{ "-g", "--debug", NULL, to_host, "debug information for host code" },
-	{ "-lineinfo", "--generate-line-info", NULL, to_device, "line numbers for device code",
+	{ "-lineinfo", "--generate-line-info", NULL, to_device, "line numbers with -ptx too",
 	  .clang = LINE_NUMBERS },
 	{ "-G", "--device-debug", NULL, to_device, "the same", .clang = LINE_NUMBERS },
 	{ "-I", "--include-path", "DIR", add_include_path, "search for headers" },

@@ -18,7 +18,7 @@ struct mg_arguments {
 	char **hidden;
 	int nr_hidden;
 	const char *gpu;
-	bool json, follow, cold, markdown, network;
+	bool check, json, follow, cold, markdown, network;
 };
 
 /* client.c */

@@ -17,6 +17,7 @@ enum {
 	OPTION_MARKDOWN,
 	OPTION_NETWORK,
 	OPTION_HIDE,
+	OPTION_CHECK,
 };
 
 #define OPTIONS(...) ((const struct argp_option[]){ __VA_ARGS__, { 0 } })
@@ -34,7 +35,10 @@ static const struct command {
 	const struct argp_option *options;
 	const char *help; /* a line, then after \v the rest */
 } commands[] = {
-	{ "run", mg_command_run, "[--] CMD...", 1, INT_MAX, node_options,
+	{ "run", mg_command_run, "[--] CMD...", 1, INT_MAX,
+	  OPTIONS(MG_NODE_OPTIONS(MG_ARGP_OPTION){
+		  "check", OPTION_CHECK, NULL, 0,
+		  "Report kernels' memory bugs, races, bad barriers and leaks, and then fail", 0 }),
 	  "Run a command with mock GPUs\vIt gets our libraries and nvidia-smi, and any nvcc that it starts builds for them. The node is the one that MOCKGPU_NODE names, or else a private one that ends with CMD. The exit status is CMD's." },
 	{ "shell", mg_command_shell, "[--] [CMD...]", 0, INT_MAX,
 	  OPTIONS(MG_NODE_OPTIONS(MG_ARGP_OPTION){ "network", OPTION_NETWORK, NULL, 0,
@@ -95,6 +99,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 	switch (key) {
 	case OPTION_GPU:
 		parsed.gpu = argument;
+		return 0;
+	case OPTION_CHECK:
+		parsed.check = true;
 		return 0;
 	case OPTION_JSON:
 		parsed.json = true;

@@ -97,12 +97,28 @@ void mg_join_node(const struct mg_arguments *arguments, char dir[PATH_MAX])
 		_exit(status ?: MG_EXIT_REFUSED);
 }
 
+static _Noreturn void run_checked(const struct mg_arguments *arguments)
+{
+	int count = arguments->nr_node_options;
+	char program[PATH_MAX], **argv = calloc(count + arguments->nr_words + 3, sizeof(*argv));
+
+	if (!argv || mg_tree_path(program, MG_SELF, 2, MG_PRIVATE_DIR "/mockgpu-check"))
+		mg_die(MG_EXIT_REFUSED, "cannot run the checker: %m");
+	argv[0] = program;
+	memcpy(argv + 1, arguments->node_options, count * sizeof(*argv));
+	argv[1 + count] = "--";
+	memcpy(argv + 2 + count, arguments->words, arguments->nr_words * sizeof(*argv));
+	mg_exec(argv);
+}
+
 MG_COMMAND(run)
 {
 	char dir[PATH_MAX];
 	pid_t daemon;
 	int status;
 
+	if (arguments->check)
+		run_checked(arguments);
 	if (mg_node_dir()) {
 		mg_join_node(arguments, dir);
 		prepare_environment(dir);

@@ -13,8 +13,9 @@
 #include "../vector_types.h"
 
 #define __MG_EXTERN extern "C" __device__
-#define __MG_LIBC extern "C" __device__ __forceinline__
-#define __MG_DEVICE static __device__ __forceinline__
+/* With no lines of their own, these count towards the line that calls them. */
+#define __MG_LIBC extern "C" __device__ __forceinline__ __attribute__((nodebug))
+#define __MG_DEVICE static __device__ __forceinline__ __attribute__((nodebug))
 #define __MG_OVERLOAD __MG_DEVICE
 #define __MG_ANYWHERE __host__ __MG_DEVICE
 
