@@ -37,7 +37,8 @@ static always_inline int32_t to_fixed(uint32_t bits, float limit, float scale)
 	int32_t size = (int32_t)(bits & ~SIGN_BIT), whole;
 	float scaled;
 
-	size = (size > 0x7f800000) | (size < 0x800000) ? 0 : min(size, (int32_t)as_bits(limit));
+	size = min(size, (int32_t)as_bits(limit)) & all_if(size <= 0x7f800000) &
+	       all_if(size >= 0x800000);
 	scaled = as_float(size | (bits & SIGN_BIT)) * scale;
 	whole = (int32_t)scaled;
 	return whole - ((float)whole > scaled);
@@ -46,7 +47,7 @@ static always_inline int32_t to_fixed(uint32_t bits, float limit, float scale)
 /* The same number modulo 2. */
 static always_inline uint32_t drop_periods(uint32_t bits)
 {
-	float small = as_float((bits & ~SIGN_BIT) < as_bits(0x1p24f) ? bits : 0);
+	float small = as_float(bits & all_if((bits & ~SIGN_BIT) < as_bits(0x1p24f)));
 
 	return as_bits(small - (float)((int32_t)small & ~1));
 }
@@ -59,11 +60,13 @@ static always_inline void scale_up(const union words *at, int32_t size, bool rep
 	double scale = (double)size / BIT(UNIT_BITS - FINE_BITS);
 
 	if (repeats)
-		for_all_lanes(lane) fine[lane] =
-			to_fixed(drop_periods(at->u[lane]), 4, BIT(UNIT_BITS));
+		for_all_lanes(lane)
+			fine[lane] = to_fixed(drop_periods(at->u[lane]), 4, BIT(UNIT_BITS));
 	else
-		for_all_lanes(lane) fine[lane] = to_fixed(at->u[lane], 15, BIT(UNIT_BITS));
-	for_all_lanes(lane) fine[lane] = (int32_t)((fine[lane] & kept) * scale + lift) - lift;
+		for_all_lanes(lane)
+			fine[lane] = to_fixed(at->u[lane], 15, BIT(UNIT_BITS));
+	for_all_lanes(lane)
+		fine[lane] = (int32_t)((fine[lane] & kept) * scale + lift) - lift;
 }
 
 static always_inline void repeat(int32_t *index, int32_t size, int32_t period)
@@ -71,8 +74,7 @@ static always_inline void repeat(int32_t *index, int32_t size, int32_t period)
 	const int32_t lift = 64; /* periods, which is more than an offset can go back */
 	double inverse = 1.0 / period;
 
-	for_all_lanes(lane)
-	{
+	for_all_lanes(lane) {
 		int32_t turns = (int32_t)((index[lane] + 0.5) * inverse + lift) - lift;
 		int32_t rest = index[lane] - turns * period;
 
@@ -83,9 +85,11 @@ static always_inline void repeat(int32_t *index, int32_t size, int32_t period)
 static always_inline void confine(int32_t *index, int32_t size, enum mg_texture_edge edge)
 {
 	if (edge == MG_EDGE_CLAMP)
-		for_all_lanes(lane) index[lane] = min(max(index[lane], 0), size - 1);
+		for_all_lanes(lane)
+			index[lane] = min(max(index[lane], 0), size - 1);
 	else if (edge == MG_EDGE_BORDER)
-		for_all_lanes(lane) index[lane] = index[lane] < size ? index[lane] : -1;
+		for_all_lanes(lane)
+			index[lane] = index[lane] < size ? index[lane] : -1;
 	else
 		repeat(index, size, edge == MG_EDGE_MIRROR ? 2 * size : size);
 }
@@ -94,8 +98,8 @@ static always_inline void confine(int32_t *index, int32_t size, enum mg_texture_
 static always_inline void add_offsets(int32_t *restrict positions, const union words *offsets,
 				      int bits)
 {
-	for_all_lanes(lane) positions[lane] +=
-		((int32_t)(offsets->u[lane] << 26) >> 26) * (1 << bits);
+	for_all_lanes(lane)
+		positions[lane] += ((int32_t)(offsets->u[lane] << 26) >> 26) * (1 << bits);
 }
 
 /* A seam is an edge that positions may pass, for cross_seams() to put right. */
@@ -117,13 +121,12 @@ static VECTORIZED void find_span(const struct sample *s, unsigned int axis, int3
 	if (t->header.flags & MG_TEXTURE_NORMALIZED || t->request.cube)
 		scale_up(&s->at[axis], size, repeats, fine);
 	else
-		for_all_lanes(lane) fine[lane] =
-			to_fixed(s->at[axis].u[lane], 0x1p20f, BIT(FINE_BITS));
+		for_all_lanes(lane)
+			fine[lane] = to_fixed(s->at[axis].u[lane], 0x1p20f, BIT(FINE_BITS));
 	if (t->request.offsets && axis < t->request.axes)
 		add_offsets(fine, &s->offsets[axis], FINE_BITS);
 	if (!s->is_linear) {
-		for_all_lanes(lane)
-		{
+		for_all_lanes(lane) {
 			span->index[0][lane] = fine[lane] >> FINE_BITS;
 			span->index[1][lane] = span->share[lane] = 0;
 		}
@@ -134,8 +137,7 @@ static VECTORIZED void find_span(const struct sample *s, unsigned int axis, int3
 		lowest = 0;
 		highest = (size - 1) * FULL_WEIGHT;
 	}
-	for_all_lanes(lane)
-	{
+	for_all_lanes(lane) {
 		int32_t position = ((fine[lane] + 1) >> 1) - FULL_WEIGHT / 2;
 
 		position = min(max(position, lowest), highest);
@@ -150,11 +152,13 @@ static VECTORIZED void find_span(const struct sample *s, unsigned int axis, int3
 static VECTORIZED void find_spans(const struct sample *s, const struct mg_texture_level *level,
 				  struct span *restrict spans)
 {
+	uint32_t last = level->size[2] - 1;
+
 	for (unsigned int axis = 0; axis < s->axes; axis++)
 		find_span(s, axis, (int32_t)level->size[axis], &spans[axis]);
 	if (s->axes == 2)
-		for_all_lanes(lane) spans[2].index[0][lane] =
-			(int32_t)min(s->slice.u[lane], level->size[2] - 1);
+		for_all_lanes(lane)
+			spans[2].index[0][lane] = (int32_t)min(s->slice.u[lane], last);
 }
 
 static void load(const struct texturing *t, const struct mg_texture_level *level,
@@ -208,8 +212,7 @@ static always_inline int32_t part_of(int32_t weight, int32_t share)
 static always_inline void split_weight(const int32_t *weight, const struct span *spans,
 				       union words *restrict weights)
 {
-	for_all_lanes(lane)
-	{
+	for_all_lanes(lane) {
 		int32_t right = part_of(weight[lane], spans[0].share[lane]);
 		int32_t left = weight[lane] - right, below = spans[1].share[lane];
 
@@ -226,6 +229,7 @@ static VECTORIZED void blend_square(const struct sample *s, const struct mg_text
 				    const int32_t *weight, struct blend *blend)
 {
 	union words weights[4], channels[4][4], moved[3];
+	uint32_t taps = 0;
 
 	split_weight(weight, spans, weights);
 	for (unsigned int tap = 0; tap < 4; tap++) {
@@ -233,14 +237,19 @@ static VECTORIZED void blend_square(const struct sample *s, const struct mg_text
 					       spans[2].index[slice] };
 		uint32_t lanes = 0;
 
-		for_all_lanes(lane) lanes |= (uint32_t)(weights[tap].s[lane] != 0) << lane;
+		for_all_lanes(lane)
+			lanes |= (uint32_t)(weights[tap].s[lane] != 0) << lane;
 		if (s->is_seamless) {
-			for_all_lanes(lane) lanes |= (uint32_t)(weight[lane] != 0) << lane;
+			for_all_lanes(lane)
+				lanes |= (uint32_t)(weight[lane] != 0) << lane;
 			cross_seams(&places, moved, (int32_t)level->size[0], lanes, weights, tap);
 		}
+		if (!lanes)
+			continue;
+		taps |= BIT(tap);
 		load(s->t, level, places, lanes, channels[tap]);
 	}
-	mg_blend_add(blend, &s->t->header, channels, weights);
+	mg_blend_add(blend, &s->t->header, channels, weights, taps);
 }
 
 /* A lane whose @weight is 0 touches no memory. */
@@ -253,8 +262,7 @@ static VECTORIZED void blend_level(const struct sample *s, uint32_t index, int32
 
 	find_spans(s, &level, spans);
 	if (s->axes == 3 && s->is_linear) {
-		for_all_lanes(lane)
-		{
+		for_all_lanes(lane) {
 			deeper[lane] = part_of(weight[lane], spans[2].share[lane]);
 			weight[lane] -= deeper[lane];
 		}
@@ -271,10 +279,10 @@ static VECTORIZED void filter(const struct sample *s, const int32_t *detail, uin
 	struct blend blend;
 
 	for (unsigned int i = 0; i < s->t->header.channels; i++)
-		for_all_lanes(lane) blend.sums[i][lane] = -0.0;
-	for_each_bit(level, levels) {
 		for_all_lanes(lane)
-		{
+			blend.sums[i][lane] = -0.0;
+	for_each_bit(level, levels) {
+		for_all_lanes(lane) {
 			int32_t distance =
 				__builtin_abs(detail[lane] - (int32_t)level * FULL_WEIGHT);
 
@@ -296,8 +304,7 @@ static VECTORIZED void find_exact(const struct sample *s, const struct mg_textur
 						     &s->offsets[axis] :
 						     &zeros;
 
-		for_all_lanes(lane)
-		{
+		for_all_lanes(lane) {
 			uint32_t index = at->u[lane] + offsets->u[lane];
 
 			spans[axis].index[0][lane] =

@@ -100,8 +100,8 @@ static always_inline uint32_t widen_half(uint32_t half)
 {
 	uint32_t shifted = (half & 0x7fff) << (FLOAT_DIGITS - HALF_DIGITS);
 
-	return as_bits(as_float(shifted) * 0x1p112f) | ((half & 0x7c00) == 0x7c00 ? EXPONENT : 0) |
-	       (half & 0x8000) << 16;
+	return as_bits(as_float(shifted) * 0x1p112f) |
+	       (EXPONENT & all_if((half & 0x7c00) == 0x7c00)) | (half & 0x8000) << 16;
 }
 
 /* Makes a stored channel a float if it is real, and otherwise a 32-bit integer. */
@@ -111,17 +111,20 @@ static always_inline void widen(const struct mg_texture_header *header, unsigned
 	unsigned int spare = 32 - 8 * header->channel_size;
 
 	if (is_srgb(header, channel))
-		for_all_lanes(lane) words->f[lane] =
-			(float)srgb_curve[words->u[lane] & 0xff] / SRGB_ONE;
+		for_all_lanes(lane)
+			words->f[lane] = (float)srgb_curve[words->u[lane] & 0xff] / SRGB_ONE;
 	else if (spare && header->kind == MG_TEXEL_FLOAT)
-		for_all_lanes(lane) words->u[lane] = widen_half(words->u[lane]);
+		for_all_lanes(lane)
+			words->u[lane] = widen_half(words->u[lane]);
 	else if (header->kind == MG_TEXEL_SIGNED || header->kind == MG_TEXEL_SNORM)
-		for_all_lanes(lane) words->s[lane] = (int32_t)(words->u[lane] << spare) >> spare;
+		for_all_lanes(lane)
+			words->s[lane] = (int32_t)(words->u[lane] << spare) >> spare;
 }
 
 static always_inline void normalize(union words *words, float scale)
 {
-	for_all_lanes(lane) words->f[lane] = (float)max(words->s[lane], -(int32_t)scale) / scale;
+	for_all_lanes(lane)
+		words->f[lane] = (float)max(words->s[lane], -(int32_t)scale) / scale;
 }
 
 VECTORIZED void mg_texels_decode(const struct mg_texture_header *header, union words *channels)
@@ -135,50 +138,51 @@ VECTORIZED void mg_texels_decode(const struct mg_texture_header *header, union w
 
 /* @digits of the largest texel survive. A texel of no weight becomes -0, which adds nothing. */
 static always_inline void add_reals(double *restrict sums, union words channels[4][4],
-				    unsigned int channel, const union words *weights, int digits)
+				    unsigned int channel, const union words *weights, uint32_t taps,
+				    int digits)
 {
 	int32_t largest[MG_LANES] = { 0 };
 
-	for (int tap = 0; tap < 4; tap++) {
-		for_all_lanes(lane)
-		{
+	for_each_bit(tap, taps) {
+		for_all_lanes(lane) {
 			uint32_t bits = channels[tap][channel].u[lane];
 			int32_t exponent = (int32_t)((bits & EXPONENT) >> 23);
 
 			largest[lane] = max(largest[lane], weights[tap].s[lane] ? exponent : 0);
 		}
 	}
-	for (int tap = 0; tap < 4; tap++) {
-		for_all_lanes(lane)
-		{
+	for_each_bit(tap, taps) {
+		for_all_lanes(lane) {
 			uint32_t bits = channels[tap][channel].u[lane];
 			int32_t exponent = (int32_t)((bits & EXPONENT) >> 23);
 			int32_t lost = max(largest[lane] - exponent + FLOAT_DIGITS - digits, 0);
+			uint32_t counts = all_if(weights[tap].s[lane]);
 
-			lost = (lost >= FLOAT_DIGITS) | !exponent ? 31 : lost;
-			bits = bits >> lost << lost;
-			bits = weights[tap].s[lane] ? bits : SIGN_BIT;
+			lost = (lost | all_if(lost >= FLOAT_DIGITS) | all_if(!exponent)) & 31;
+			bits = (bits >> lost << lost & counts) | (SIGN_BIT & ~counts);
 			sums[lane] += (double)as_float(bits) * weights[tap].s[lane];
 		}
 	}
 }
 
 VECTORIZED void mg_blend_add(struct blend *blend, const struct mg_texture_header *header,
-			     union words channels[4][4], const union words weights[4])
+			     union words channels[4][4], const union words weights[4],
+			     uint32_t taps)
 {
 	int digits = (header->channel_size == 4 ? FLOAT_DIGITS : HALF_DIGITS) + GUARD_DIGITS;
 
 	for (unsigned int i = 0; i < header->channels; i++) {
-		for (int tap = 0; tap < 4; tap++)
+		for_each_bit(tap, taps)
 			widen(header, i, &channels[tap][i]);
 		if (is_real(header, i)) {
-			add_reals(blend->sums[i], channels, i, weights,
+			add_reals(blend->sums[i], channels, i, weights, taps,
 				  is_srgb(header, i) ? SRGB_DIGITS : digits);
 			continue;
 		}
-		for (int tap = 0; tap < 4; tap++)
-			for_all_lanes(lane) blend->sums[i][lane] +=
-				(double)channels[tap][i].s[lane] * weights[tap].s[lane];
+		for_each_bit(tap, taps)
+			for_all_lanes(lane)
+				blend->sums[i][lane] +=
+					(double)channels[tap][i].s[lane] * weights[tap].s[lane];
 	}
 }
 
@@ -186,8 +190,7 @@ static always_inline void round_reals(const double *sums, union words *words, in
 {
 	uint64_t unit = BIT(53 - digits);
 
-	for_all_lanes(lane)
-	{
+	for_all_lanes(lane) {
 		double sum = sums[lane] / FULL_WEIGHT;
 		uint64_t wide;
 		uint32_t bits;
@@ -213,8 +216,10 @@ VECTORIZED void mg_blend_finish(const struct blend *blend, const struct mg_textu
 				    header->channel_size == 4 ? FLOAT_DIGITS : HALF_DIGITS);
 			continue;
 		}
-		for_all_lanes(lane) channels[i].s[lane] =
-			(int32_t)(blend->sums[i][lane] * scale / FULL_WEIGHT + 0.5 + lift) - lift;
+		for_all_lanes(lane)
+			channels[i].s[lane] =
+				(int32_t)(blend->sums[i][lane] * scale / FULL_WEIGHT + 0.5 + lift) -
+				lift;
 		normalize(&channels[i], full_scale(header, 2));
 	}
 }

@@ -83,11 +83,11 @@ void *mg_texel_locate(const struct texturing *t, uint64_t address, unsigned int 
 }
 
 static always_inline void load_each(const struct texturing *t, const uint64_t *addresses,
-				    uint32_t lanes, union words *channels, unsigned int size)
+				    uint32_t lanes, union words *channels, unsigned int size,
+				    unsigned int count)
 {
-	unsigned int count = t->header.channels;
 	struct direct_range range =
-		direct_range(t->ctx, global_access(TEXEL_SITE, size * count, 0));
+		direct_range(t->ctx, global_access(TEXEL_SITE, size * count, size * count));
 
 	for_each_bit(lane, lanes) {
 		const uint8_t *texel =
@@ -95,10 +95,19 @@ static always_inline void load_each(const struct texturing *t, const uint64_t *a
 				range.host + (addresses[lane] - range.start) :
 				mg_texel_locate(t, addresses[lane], size * count, false);
 
-		channels[0].u[lane] = load_racy(texel, size);
-		for (size_t i = 1; i < count; i++)
+		for (size_t i = 0; i < count; i++)
 			channels[i].u[lane] = load_racy(texel + i * size, size);
 	}
+}
+
+static always_inline void load_sized_texels(const struct texturing *t, const uint64_t *addresses,
+					    uint32_t lanes, union words *channels,
+					    unsigned int size)
+{
+	if (t->header.channels == 1)
+		load_each(t, addresses, lanes, channels, size, 1);
+	else
+		load_each(t, addresses, lanes, channels, size, t->header.channels);
 }
 
 VECTORIZED uint32_t mg_texels_load(const struct texturing *t, const struct mg_texture_level *level,
@@ -109,8 +118,7 @@ VECTORIZED uint32_t mg_texels_load(const struct texturing *t, const struct mg_te
 	uint64_t addresses[MG_LANES];
 	uint32_t border = 0;
 
-	for_all_lanes(lane)
-	{
+	for_all_lanes(lane) {
 		uint32_t row = (uint32_t)places.z[lane] * level->size[1] + places.y[lane];
 
 		addresses[lane] = level->address + (uint64_t)row * level->pitch +
@@ -121,11 +129,11 @@ VECTORIZED uint32_t mg_texels_load(const struct texturing *t, const struct mg_te
 	if (unlikely(t->ctx->trace))
 		mg_watch_texels(t->ctx, addresses, lanes & ~border, 1u << shift, false);
 	if (t->header.channel_size == 4)
-		load_each(t, addresses, lanes & ~border, channels, 4);
+		load_sized_texels(t, addresses, lanes & ~border, channels, 4);
 	else if (t->header.channel_size == 2)
-		load_each(t, addresses, lanes & ~border, channels, 2);
+		load_sized_texels(t, addresses, lanes & ~border, channels, 2);
 	else
-		load_each(t, addresses, lanes & ~border, channels, 1);
+		load_sized_texels(t, addresses, lanes & ~border, channels, 1);
 	return lanes & border;
 }
 
@@ -162,7 +170,8 @@ static VECTORIZED uint32_t lanes_naming(const uint64_t *handles, uint64_t handle
 {
 	uint32_t lanes = 0;
 
-	for_all_lanes(lane) lanes |= (uint32_t)(handles[lane] == handle) << lane;
+	for_all_lanes(lane)
+		lanes |= (uint32_t)(handles[lane] == handle) << lane;
 	return lanes;
 }
 

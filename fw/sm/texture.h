@@ -40,9 +40,18 @@ struct blend {
 	double sums[4][MG_LANES];
 };
 
+/* A mask. A choice that feeds floating point would keep a loop from becoming vector code. */
+static inline int32_t all_if(bool condition)
+{
+	return -(int32_t)condition;
+}
+
 static inline float as_float(uint32_t bits)
 {
-	return (union real){ .bits = bits }.f32;
+	float value;
+
+	memcpy(&value, &bits, sizeof(value));
+	return value;
 }
 
 static inline uint32_t as_bits(float value)
@@ -65,9 +74,9 @@ void mg_texels_paint_border(const struct mg_texture_header *header, uint32_t lan
 			    union words *channels);
 /* Turns stored channels into what an unfiltered read gives. */
 void mg_texels_decode(const struct mg_texture_header *header, union words *channels);
-/* Adds four stored texels. @channels is spoilt. */
+/* Adds those of four stored texels that have a bit in @taps. @channels is spoilt. */
 void mg_blend_add(struct blend *blend, const struct mg_texture_header *header,
-		  union words channels[4][4], const union words weights[4]);
+		  union words channels[4][4], const union words weights[4], uint32_t taps);
 void mg_blend_finish(const struct blend *blend, const struct mg_texture_header *header,
 		     union words *channels);
 uint32_t mg_narrow_to_half(uint32_t bits, enum mg_rounding rounding);
