@@ -268,7 +268,7 @@ static int run_verb(const struct verb *verb, int argc, char **argv)
 	static char name[32];
 	int first_name;
 
-	given_words = mg_must(calloc(argc, sizeof(*given_words)));
+	given_words = mg_must(calloc(argc + 1, sizeof(*given_words)));
 	for (int i = 1; i < argc; i++)
 		given_words[i - 1] = mg_must(strdup(argv[i]));
 	for (int i = 1; verb->run == run && i < argc; i++) {
