@@ -168,16 +168,16 @@ static void store_without_avx512(const struct access *access, const ir *rows)
 /* Whole rows can be read, but only the lanes that are on may be written. */
 static void move(struct access *access, const ir *rows)
 {
+	bool is_masked =
+		has_gaps(access) || !(needs_all_lanes(access) || gen.mask == ir_i32(UINT32_MAX));
+
 	if (!access->address.shape.stride)
 		move_scalars(access, rows);
 	else if (!access->request.write)
 		load_vectors(access, rows);
-	else if (has_gaps(access))
-		store_vectors(access, rows, true);
-	else if (needs_all_lanes(access) || gen.mask == ir_i32(UINT32_MAX))
-		store_vectors(access, rows, false);
-	else if (gen.has_avx512 || access->request.space == MG_SPACE_SHARED)
-		store_vectors(access, rows, true);
+	else if (!is_masked || has_gaps(access) || gen.has_avx512 ||
+		 access->request.space == MG_SPACE_SHARED)
+		store_vectors(access, rows, is_masked);
 	else
 		store_without_avx512(access, rows);
 }
