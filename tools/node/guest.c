@@ -299,6 +299,8 @@ static int explain_failure(struct mg_node *node, struct mg_why *why)
 		start = skipped ? strchrnul(text, '\n') : text;
 		close(console);
 	}
+	if (!node->guest.has_ended)
+		return mg_fail(why, -ECANCELED, "the guest's boot was called off");
 	node->guest.has_ended = false;
 	return mg_fail(why, -ENOEXEC, "the guest did not boot: %s", start);
 }

@@ -53,6 +53,9 @@ static _Noreturn __printf(2, 3) void quit(int status, const char *format, ...)
 
 static void check(int ret, const struct mg_why *why)
 {
+	/* Whoever was waiting has been interrupted, and has a prompt again. */
+	if (ret == -ECANCELED)
+		_exit(MG_EXIT_REFUSED);
 	if (ret)
 		quit(ret == -EINVAL  ? MG_EXIT_USAGE :
 		     ret == -ENOEXEC ? MG_EXIT_NO_SANDBOX :

@@ -245,7 +245,7 @@ static int stand_in(uint32_t parent, const struct attachment *attachment, int be
 		add_channel(attachment->id, parent, ends[!is_sink], is_sink, !is_sink);
 		return ends[is_sink];
 	case SAME:
-		return dup(before);
+		return before < 0 ? before : dup(before);
 	case TERMINAL:
 		/* A master answers for its slave's modes, and needs no slave to be open. */
 		if (!openpty(&ends[0], &ends[1], NULL, &attachment->modes, &attachment->size))
