@@ -96,6 +96,8 @@ void mg_channel_trap_locked(struct mg_channel *channel, const struct mg_trap *tr
 	if (channel->stopped)
 		return;
 	stop_locked(channel);
+	if (mg_is_traced(channel))
+		mg_trace_trap_locked(channel, trap);
 	report->flags = trap->flags;
 	report->address = trap->address;
 	report->sm = trap->sm;

@@ -16,6 +16,7 @@ struct piece {
 	struct mg_access access;
 	struct mg_trap trap;
 	uint64_t offset, size;
+	int64_t start_ns; /* if it is traced */
 };
 
 static uint64_t size_of(const struct mg_cmd *cmd)
@@ -117,12 +118,16 @@ static void begin_piece_locked(struct piece *piece, struct mg_stream *stream)
 	mg_access_begin(&piece->access, stream, true);
 	piece->offset = stream->copied;
 	piece->size = min(end_of(piece->access.job) - piece->offset, PIECE_SIZE);
+	piece->start_ns = mg_is_traced(stream->channel) ? mg_now_ns() : 0;
 }
 
 static void end_piece_locked(struct piece *piece, struct mg_stream *stream, bool moved)
 {
 	const struct mg_job *job = piece->access.job;
 
+	if (unlikely(piece->start_ns))
+		mg_trace_piece_locked(stream, MG_EVENT_DMA, piece->start_ns, mg_now_ns(),
+				      (uint64_t[3]){ piece->offset, piece->size });
 	stream->copied += piece->size;
 	if (moved && stream->copied < end_of(job))
 		return;

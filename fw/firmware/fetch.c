@@ -117,6 +117,8 @@ static bool fetch_one_locked(struct mg_channel *channel, uint64_t available)
 		free(job);
 		return false;
 	}
+	if (mg_is_traced(channel) || unlikely(job->cmd.header.opcode == MG_OP_WATCH))
+		mg_trace_fetch_locked(channel, job);
 	WRITE_ONCE(slot->valid, 0);
 	channel->seqno++;
 	channel->fetched += ALIGN(header.size, MG_CMD_ALIGN);

@@ -14,6 +14,7 @@
 #include "fw/board/silicon.h"
 #include "fw/sm/observer.h"
 #include "uapi/queue.h"
+#include "uapi/trace.h"
 #include "util/list.h"
 #include "util/occupancy.h"
 
@@ -85,6 +86,7 @@ struct mg_stream {
 	uint64_t posted; /* the word last written there */
 	uint64_t copied;
 	struct mg_launch launch;
+	uint64_t traced_seqno, nr_pieces; /* of the last job that the trace saw start */
 };
 
 struct mg_mapping {
@@ -136,6 +138,8 @@ struct mg_channel {
 	uint64_t ledger;
 	void *observed; /* what that variant's observer keeps of it */
 	uint64_t report_ring, reports_written;
+	uint64_t trace_ring; /* the same ring, if the channel is traced */
+	uint32_t events_lost;
 	struct mg_handles modules, kernels;
 	struct mg_stream *streams[MG_MAX_STREAMS];
 };
@@ -249,6 +253,7 @@ void mg_access_begin(struct mg_access *access, struct mg_stream *stream, bool by
 void *mg_access_range(struct mg_access *access, uint64_t address, uint64_t size, bool write,
 		      struct mg_trap *trap);
 uint32_t mg_page_target(const struct mg_channel *channel, uint64_t address);
+void *mg_host_range_locked(const struct mg_channel *channel, uint64_t address, uint64_t size);
 
 /* ecc.c */
 bool mg_ecc_check(struct mg_access *access, uint64_t address, uint64_t size, bool write,
@@ -294,6 +299,22 @@ bool mg_watch_begin_locked(struct mg_stream *stream);
 void mg_watch_end_locked(struct mg_stream *stream, bool is_done);
 void mg_watch_copy(struct mg_access *access, uint64_t to, uint64_t from, uint64_t size);
 void mg_watch_close(struct mg_channel *channel);
+/* Returns false if the ring would then hold more than @limit. */
+bool mg_watch_post_locked(struct mg_channel *channel, struct mg_report_ring *ring,
+			  const struct mg_report *report, uint32_t limit);
+
+/* trace.c: for a traced channel; the first is also for any MG_OP_WATCH. */
+void mg_trace_fetch_locked(struct mg_channel *channel, const struct mg_job *job);
+void mg_trace_start_locked(struct mg_stream *stream);
+void mg_trace_piece_locked(struct mg_stream *stream, enum mg_trace_kind kind, int64_t start_ns,
+			   int64_t end_ns, const uint64_t values[3]);
+void mg_trace_completion_locked(struct mg_stream *stream);
+void mg_trace_trap_locked(struct mg_channel *channel, const struct mg_trap *trap);
+
+static inline bool mg_is_traced(const struct mg_channel *channel)
+{
+	return unlikely(channel->trace_ring);
+}
 
 /* idle.c */
 void mg_engine_offer_locked(struct mg_engine *engine);

@@ -102,6 +102,17 @@ uint32_t mg_page_target(const struct mg_channel *channel, uint64_t address)
 	return (page_state(channel, address) >> MG_PAGE_TARGET_SHIFT) - 1;
 }
 
+/* For the firmware's own use, with no job to blame: NULL unless it is all the host's memory. */
+void *mg_host_range_locked(const struct mg_channel *channel, uint64_t address, uint64_t size)
+{
+	if (!is_inside(channel, address, size))
+		return NULL;
+	for (uint64_t at = address; at < address + size; at = (at | (MG_PAGE_SIZE - 1)) + 1)
+		if (mg_page_target(channel, at) != MG_TARGET_HOST)
+			return NULL;
+	return mg_host_address(channel, address);
+}
+
 static struct mg_silicon *silicon_of(uint32_t gpu)
 {
 	return fw.silicon - fw.minor + gpu;

@@ -452,6 +452,7 @@ void *mg_worker_run(void *unused)
 	slice.worker = fw.nr_workers++;
 	for (;;) {
 		struct mg_stream *stream;
+		uint64_t first_block;
 		int64_t start;
 
 		fw.starter_is_worker = true;
@@ -471,12 +472,17 @@ void *mg_worker_run(void *unused)
 		/* What the blocks wait for may be a thread that needs this core. */
 		if (all_spin)
 			sched_yield();
+		first_block = slice.blocks.first;
 		start = mg_now_ns();
 		run_slice(&slice);
 		last_work = mg_now_ns();
 		mg_slow_down(last_work - start, READ_ONCE(fw.silicon->sm_speed));
 
 		pthread_mutex_lock(&fw.lock);
+		if (mg_is_traced(stream->channel))
+			mg_trace_piece_locked(stream, MG_EVENT_BLOCKS, start, last_work,
+					      (uint64_t[]){ slice.resident->sm, first_block,
+							    slice.blocks.first - first_block });
 		all_spin = end_slice_locked(&slice, last_work - start);
 	}
 	return NULL;

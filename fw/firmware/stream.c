@@ -82,6 +82,8 @@ void mg_stream_finish_locked(struct mg_stream *stream)
 		mg_stream_trap_locked(stream, MG_TRAP_BAD_COMPLETION);
 		return;
 	}
+	if (mg_is_traced(channel))
+		mg_trace_completion_locked(stream);
 	post_locked(stream, job);
 	fw.nr_finished++;
 	count_queued_locked(channel, job, -1);
@@ -201,6 +203,8 @@ static bool start_ready_locked(void)
 		struct mg_stream *stream = list_first_entry(&fw.ready, struct mg_stream, node);
 
 		list_del_init(&stream->node);
+		if (mg_is_traced(stream->channel))
+			mg_trace_start_locked(stream);
 		starters[mg_first_job(stream)->cmd.header.opcode](stream);
 	}
 	return !list_empty(&fw.waiting) && fw.nr_finished != before;

@@ -15,8 +15,8 @@ void mg_watch_start_locked(struct mg_stream *stream)
 	const struct mg_cmd_watch *args = &mg_first_job(stream)->cmd.watch;
 	struct mg_channel *channel = stream->channel;
 
-	if (!args->variant || args->variant >= MG_NR_VARIANTS || args->pad || args->ring % 64 ||
-	    channel->variant || channel->modules.size || channel->loading) {
+	if (!args->variant || args->variant >= MG_NR_VARIANTS || args->flags & ~MG_WATCH_TRACE ||
+	    args->ring % 64 || channel->variant || channel->modules.size || channel->loading) {
 		mg_stream_trap_locked(stream, MG_TRAP_BAD_COMMAND);
 		return;
 	}
@@ -54,25 +54,29 @@ bool mg_watch_admits_locked(struct mg_stream *stream)
 	return false;
 }
 
-static void post_locked(struct mg_watch *watch, const struct mg_report *report)
+bool mg_watch_post_locked(struct mg_channel *channel, struct mg_report_ring *ring,
+			  const struct mg_report *report, uint32_t limit)
 {
-	struct mg_stream *stream = container_of(watch, struct mg_stream, launch.watch);
-	struct mg_channel *channel = stream->channel;
-	struct mg_report_ring *ring = reach_ring_locked(stream);
-	uint64_t used;
+	uint64_t used = backlog(channel, ring);
 
-	if (!ring)
-		return;
-	used = backlog(channel, ring);
-	if (!report || used > MG_REPORT_RING_SIZE || report->size > MG_REPORT_RING_SIZE - used) {
-		__atomic_add_fetch(&ring->lost, 1, __ATOMIC_RELAXED);
-		return;
-	}
+	if (used > limit || report->size > limit - used)
+		return false;
 	mg_ring_write(ring->bytes, MG_REPORT_RING_SIZE, channel->reports_written, report,
 		      report->size);
 	channel->reports_written += report->size;
 	/* Pairs with the client's load, before it reads the bytes. */
 	smp_store_release(&ring->written, channel->reports_written);
+	return true;
+}
+
+static void post_locked(struct mg_watch *watch, const struct mg_report *report)
+{
+	struct mg_stream *stream = container_of(watch, struct mg_stream, launch.watch);
+	struct mg_report_ring *ring = reach_ring_locked(stream);
+
+	if (ring &&
+	    (!report || !mg_watch_post_locked(stream->channel, ring, report, MG_REPORT_RING_SIZE)))
+		__atomic_add_fetch(&ring->lost, 1, __ATOMIC_RELAXED);
 }
 
 bool mg_watch_begin_locked(struct mg_stream *stream)

@@ -163,11 +163,13 @@ struct mg_cmd_kernel_load {
 	__u32 pad;
 };
 
+#define MG_WATCH_TRACE 0x1u /* see uapi/trace.h */
+
 /* Before any load: all the channel's kernels are to be this variant. See uapi/report.h. */
 struct mg_cmd_watch {
 	__u64 ring;
 	__u32 variant;
-	__u32 pad;
+	__u32 flags;
 	__u64 ledger; /* see uapi/check.h; may be 0 */
 };
 

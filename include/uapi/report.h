@@ -40,6 +40,7 @@ enum mg_report_kind {
 	MG_REPORT_PROFILE = 1, /* see uapi/profile.h */
 	MG_REPORT_FINDING, /* these two are in uapi/check.h */
 	MG_REPORT_ORIGIN,
+	MG_REPORT_EVENT, /* see uapi/trace.h */
 };
 
 struct mg_report {

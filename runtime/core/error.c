@@ -33,15 +33,27 @@ enum mg_error mg_sticky_error(void)
 	return READ_ONCE(mg_runtime.sticky);
 }
 
+static void trace_error(enum mg_error error)
+{
+	struct mg_trace_event event = { .kind = MG_EVENT_ERROR, .values = { error } };
+	struct mg_context *context;
+
+	event.start_ns = event.end_ns = mg_now_ns();
+	mg_for_each_active(context)
+		if (context->is_traced)
+			mg_reports_trace(context, event, mg_error_string(error));
+}
+
 /* Returns the first that was ever raised. */
 enum mg_error mg_raise(enum mg_error error)
 {
 	enum mg_error first = MG_SUCCESS;
 
-	return __atomic_compare_exchange_n(&mg_runtime.sticky, &first, error, false,
-					   __ATOMIC_RELAXED, __ATOMIC_RELAXED) ?
-		       error :
-		       first;
+	if (!__atomic_compare_exchange_n(&mg_runtime.sticky, &first, error, false, __ATOMIC_RELAXED,
+					 __ATOMIC_RELAXED))
+		return first;
+	trace_error(error);
+	return error;
 }
 
 enum mg_error mg_check_channels(void)

@@ -35,6 +35,24 @@ static enum mg_error wait_for_room_locked(struct mg_context *context, size_t siz
 	return MG_SUCCESS;
 }
 
+static int64_t trace_clock(const struct mg_context *context)
+{
+	return unlikely(context->is_traced) ? mg_now_ns() : 0;
+}
+
+static void trace_submission(const struct mg_context *context, const struct mg_cmd_header *header,
+			     int64_t valid_ns, int64_t doorbell_ns)
+{
+	struct mg_trace_event event = { .kind = MG_EVENT_SUBMIT,
+					.opcode = header->opcode,
+					.stream = header->stream,
+					.seqno = header->seqno,
+					.start_ns = valid_ns,
+					.end_ns = doorbell_ns };
+
+	mg_reports_trace(context, event, "");
+}
+
 static enum mg_error push_locked(struct mg_context *context, struct mg_cmd *cmd)
 {
 	struct mg_channel_page *page = context->page;
@@ -42,19 +60,24 @@ static enum mg_error push_locked(struct mg_context *context, struct mg_cmd *cmd)
 	struct mg_cmd_header *slot = (void *)&page->ring[context->written % MG_RING_SIZE];
 	size_t room = ALIGN((size_t)header->size, MG_CMD_ALIGN);
 	enum mg_error error = wait_for_room_locked(context, room);
+	int64_t valid_ns, doorbell_ns;
 
 	if (error)
 		return error;
 	header->seqno = ++context->seqno;
 	header->checksum = mg_cmd_checksum(cmd, header->size);
 	mg_ring_write(page->ring, MG_RING_SIZE, context->written, cmd, header->size);
+	valid_ns = trace_clock(context);
 	smp_store_release(&slot->valid, MG_CMD_VALID);
 	context->written += room;
 	WRITE_ONCE(context->lanes[header->stream].last, header->seqno);
+	doorbell_ns = trace_clock(context);
 	/* Pairs with the firmware's store of @asleep and its last look at the doorbells. */
 	store_ordered(&page->doorbell, context->written);
 	if (load_ordered(&context->doorbell->asleep))
 		mg_queue_kick(context);
+	if (unlikely(valid_ns))
+		trace_submission(context, header, valid_ns, doorbell_ns);
 	return MG_SUCCESS;
 }
 

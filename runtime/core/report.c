@@ -17,6 +17,7 @@
 static struct {
 	pthread_once_t once;
 	enum mg_variant_id variant;
+	bool is_traced;
 	char *path;
 } wanted = { .once = PTHREAD_ONCE_INIT };
 
@@ -31,11 +32,26 @@ static void append(const struct iovec *parts, int count)
 		close(fd);
 }
 
-void mg_reports_add(const struct mg_report *report)
+static void add(const struct mg_report *report, int device)
 {
-	struct mg_report_batch batch = { MG_REPORT_VERSION, getpid(), .size = report->size };
+	struct mg_report_batch batch = { MG_REPORT_VERSION, getpid(), device,
+					 .size = report->size };
 
 	append((struct iovec[]){ { &batch, sizeof(batch) }, { (void *)report, report->size } }, 2);
+}
+
+void mg_reports_add(const struct mg_report *report)
+{
+	add(report, 0);
+}
+
+void mg_reports_trace(const struct mg_context *context, struct mg_trace_event event,
+		      const char *text)
+{
+	struct mg_told_event told;
+
+	event.salt = context->salt;
+	add(mg_trace_tell(&told, &event, text), context->device);
 }
 
 static void drain_locked(struct mg_context *context, struct mg_report_ring *ring)
@@ -123,6 +139,8 @@ static void read_environment(void)
 		wanted.path = strdup(path);
 		if (wanted.path && !atexit(drain_at_exit))
 			wanted.variant = mg_variant_by_name(name);
+		wanted.is_traced =
+			wanted.variant == MG_VARIANT_profile && getenv(MG_TRACE_VARIABLE);
 	}
 }
 
@@ -164,8 +182,10 @@ enum mg_error mg_reports_start_locked(struct mg_context *context)
 	drain_locked(context, context->reports);
 	context->reports->read = context->reports->written = 0;
 	pthread_mutex_unlock(&context->print_lock);
+	context->is_traced = wanted.is_traced;
 	mg_queue_begin(&context->load_stream, MG_OP_WATCH, MG_CMD_SIZE(watch))->watch =
-		(struct mg_cmd_watch){ (uintptr_t)context->reports, wanted.variant, 0,
+		(struct mg_cmd_watch){ (uintptr_t)context->reports, wanted.variant,
+				       wanted.is_traced ? MG_WATCH_TRACE : 0,
 				       (uintptr_t)mg_ledger };
 	return mg_queue_end(&context->load_stream, NULL);
 }

@@ -19,7 +19,7 @@
 #include "uapi/manage.h"
 #include "uapi/module.h"
 #include "uapi/queue.h"
-#include "uapi/report.h"
+#include "uapi/trace.h"
 #include "uapi/scratch.h"
 #include "util/list.h"
 #include "util/occupancy.h"
@@ -153,6 +153,7 @@ struct mg_context {
 	unsigned int nr_lanes; /* no higher one has been used */
 	unsigned int next_lane;
 	bool has_blocking_work;
+	bool is_traced; /* set before its first command */
 	struct mg_lane lanes[MG_MAX_STREAMS];
 	struct mg_lender stagers, stamps;
 	union {
@@ -262,6 +263,8 @@ void mg_print_drain(struct mg_context *context);
 enum mg_error mg_reports_start_locked(struct mg_context *context);
 void mg_reports_drain(struct mg_context *context);
 void mg_reports_add(const struct mg_report *report);
+void mg_reports_trace(const struct mg_context *context, struct mg_trace_event event,
+		      const char *text);
 
 /* ledger.c: there is a ledger only under the checker. It opens under mg_runtime.context_lock. */
 extern struct mg_ledger *mg_ledger;

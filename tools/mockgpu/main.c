@@ -79,6 +79,7 @@ static const struct command {
 	{ "cluster", NULL, NULL, 0, 0, NULL, "Run mock nodes under Slurm and Prometheus" },
 	{ "exporter", NULL, NULL, 0, 0, NULL, "Serve the GPUs' metrics to Prometheus" },
 	{ "profile", NULL, NULL, 0, 0, NULL, "Run a command, and look inside its kernels" },
+	{ "occupancy", NULL, NULL, 0, 0, NULL, "Work out how many blocks an SM holds" },
 	{ "service", mg_command_service, "start|stop NAME", 2, 2, NULL,
 	  "Start or stop nvidia-persistenced or nvidia-fabricmanager" },
 	{ "module", mg_command_module, "load|unload NAME", 2, 2, NULL,
@@ -141,8 +142,8 @@ static void print_usage(FILE *out)
 {
 	fprintf(out, "Usage: mockgpu COMMAND [OPTION...]\nA GPU you can break.\n\n");
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		fprintf(out, "  %-9s%.*s\n", commands[i].name, (int)strcspn(commands[i].help, "\v"),
-			commands[i].help);
+		fprintf(out, "  %-11s%.*s\n", commands[i].name,
+			(int)strcspn(commands[i].help, "\v"), commands[i].help);
 	fprintf(out,
 		"\n'mockgpu COMMAND --help' says more. Exit status 1 is a refusal, 2 a mistake in the command.\n");
 }

@@ -17,10 +17,7 @@ static const struct {
 
 #define LIMIT_NAME(name, words) #name,
 static const char *const limits[NR_LIMITS] = { LIMITS(LIMIT_NAME) };
-static const char *const precisions[NR_PRECISIONS] = { "fp16", "fp32", "fp64", "tensor" };
 static const char *const forks[MG_NR_FORK_KINDS] = { "branch", "guard", "select" };
-static const char *const resources[MG_NR_SM_RESOURCES] = { "blocks", "warps", "registers",
-							   "shared_memory" };
 
 static void put(json_t *object, const char *key, json_t *value)
 {
@@ -127,9 +124,9 @@ static json_t *describe_occupancy(const struct launch *launch)
 	put_integer(object, "warps_per_sm",
 		    (uint64_t)launch->blocks_per_sm * launch->footprint.of[MG_SM_WARPS]);
 	put(object, "percent", json_real(100 * occupancy(launch)));
-	put(object, "limiter", json_string(resources[launch->limiter]));
+	put(object, "limiter", json_string(resource_names[launch->limiter]));
 	for (int i = 0; i < MG_NR_SM_RESOURCES; i++)
-		put(by, resources[i],
+		put(by, resource_names[i],
 		    launch->footprint.of[i] ? json_integer(launch->blocks_by[i]) : json_null());
 	put(object, "blocks_by", by);
 	return object;
@@ -149,7 +146,7 @@ static void put_counted(json_t *counted, const struct launch *launch)
 	put_integer(counted, "flops", launch->flops);
 	put_integer(counted, "unique_bytes", launch->unique_bytes);
 	put_ratio(counted, "intensity", launch->flops, launch->unique_bytes);
-	put(counted, "precision", json_string(precisions[launch->precision]));
+	put(counted, "precision", json_string(precision_names[launch->precision]));
 	put(counted, "ridge", json_real(ridge(launch->model, launch->precision)));
 	put(counted, "bound", json_string(is_compute_bound(launch) ? "compute" : "memory"));
 }
@@ -213,8 +210,8 @@ static json_t *describe_model(const struct mg_model *model)
 	for (enum precision each = 0; each < NR_PRECISIONS; each++) {
 		if (each == PRECISION_TENSOR && !mg_architecture_of(model)->tensor_flops)
 			continue;
-		put(peaks, precisions[each], json_real(peak_flops(model, each)));
-		put(ridges, precisions[each], json_real(ridge(model, each)));
+		put(peaks, precision_names[each], json_real(peak_flops(model, each)));
+		put(ridges, precision_names[each], json_real(ridge(model, each)));
 	}
 	return json_pack("{ss si si si sf so so}", "name", model->name, "sms", model->sms,
 			 "clock_khz", model->clock_khz, "l2_bytes", model->l2_size,

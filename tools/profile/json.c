@@ -4,7 +4,7 @@
 
 #define STYLE (JSON_COMPACT | JSON_REAL_PRECISION(7))
 
-static void write_and_drop(FILE *out, json_t *json, size_t flags)
+void write_and_drop(FILE *out, json_t *json, size_t flags)
 {
 	char *text = mg_must(json_dumps(json, flags));
 

@@ -2,6 +2,12 @@
 /* The figures that follow from a launch's report and its model: occupancy and the roofline. */
 #include "profile.h"
 
+const char *const precision_names[NR_PRECISIONS] = { "fp16", "fp32", "fp64", "tensor" };
+const char *const resource_names[MG_NR_SM_RESOURCES] = { "blocks", "warps", "registers",
+							 "shared_memory" };
+const char *const resource_words[MG_NR_SM_RESOURCES] = { "block slots", "threads", "registers",
+							 "shared memory" };
+
 static bool is_sound(const struct mg_profile *raw, const struct mg_model *model)
 {
 	if (!model || raw->report.kind != MG_REPORT_PROFILE || raw->report.size < sizeof(*raw) ||
@@ -77,10 +83,27 @@ double occupancy(const struct launch *launch)
 		     mg_sm_capacity(launch->model).of[MG_SM_WARPS]);
 }
 
-static void find_occupancy(struct launch *launch)
+enum mg_sm_resource find_limiter(const struct mg_footprint *sm, const struct mg_footprint *block,
+				 uint32_t blocks_by[MG_NR_SM_RESOURCES])
 {
 	static const enum mg_sm_resource blamed_first[] = { MG_SM_WARPS, MG_SM_BLOCKS, MG_SM_SHARED,
 							    MG_SM_REGISTERS };
+	enum mg_sm_resource limiter = blamed_first[0];
+
+	for (int i = 0; i < MG_NR_SM_RESOURCES; i++) {
+		enum mg_sm_resource resource = blamed_first[i];
+		struct mg_footprint alone = { 0 };
+
+		alone.of[resource] = block->of[resource];
+		blocks_by[resource] = mg_blocks_that_fit(sm, &alone);
+		if (blocks_by[resource] < blocks_by[limiter])
+			limiter = resource;
+	}
+	return limiter;
+}
+
+static void find_occupancy(struct launch *launch)
+{
 	const struct mg_profile *raw = launch->raw;
 	struct mg_footprint sm = mg_sm_capacity(launch->model);
 
@@ -90,15 +113,7 @@ static void find_occupancy(struct launch *launch)
 	sm.of[MG_SM_SHARED] = raw->shared_per_sm;
 	launch->blocks_per_sm = mg_blocks_that_fit(&sm, &launch->footprint);
 	launch->warps = launch->blocks * launch->footprint.of[MG_SM_WARPS];
-	for (int i = MG_NR_SM_RESOURCES; i--;) {
-		enum mg_sm_resource resource = blamed_first[i];
-		struct mg_footprint alone = { 0 };
-
-		alone.of[resource] = launch->footprint.of[resource];
-		launch->blocks_by[resource] = mg_blocks_that_fit(&sm, &alone);
-		if (launch->blocks_by[resource] == launch->blocks_per_sm)
-			launch->limiter = resource;
-	}
+	launch->limiter = find_limiter(&sm, &launch->footprint, launch->blocks_by);
 }
 
 static void find_roofline(struct launch *launch)

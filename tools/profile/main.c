@@ -5,9 +5,13 @@
 #include <unistd.h>
 
 #include "profile.h"
+#include "util/tree.h"
 
 /* Each takes a FILE. The summary always goes to standard error. */
-#define OUTPUTS(X) X(json, "Write every launch's figures to FILE")
+#define OUTPUTS(X)                                                             \
+	X(json, "Write every launch's figures to FILE")                        \
+	X(html, "Write a page with the roofline and a map of the SMs to FILE") \
+	X(trace, "Write the life of each command to FILE, for Perfetto")
 
 #define OUTPUT_KEY(name, help) OPTION_##name,
 enum {
@@ -20,6 +24,7 @@ static struct output {
 	const struct writer *writer;
 	const char *path;
 	FILE *file;
+	struct stat status;
 } outputs[] = { { .writer = &summary_writer }, OUTPUTS(OUTPUT_ROW) };
 
 #define for_each_output(output) \
@@ -58,14 +63,17 @@ static void open_output(struct output *output)
 	if (fd < 0)
 		mg_die(MG_EXIT_USAGE, "cannot write %s: %m", output->path);
 	output->file = mg_must(fdopen(fd, "a"));
+	if (fstat(fd, &output->status) || !S_ISREG(output->status.st_mode))
+		return;
+	for (const struct output *other = outputs; other < output; other++)
+		if (other->status.st_ino == output->status.st_ino &&
+		    other->status.st_dev == output->status.st_dev)
+			mg_die(MG_EXIT_USAGE, "%s cannot hold two outputs", output->path);
 }
 
 static void begin_output(struct output *output, const struct profile *profile)
 {
-	struct stat status;
-
-	if (output->path && !fstat(fileno(output->file), &status) && S_ISREG(status.st_mode) &&
-	    ftruncate(fileno(output->file), 0))
+	if (S_ISREG(output->status.st_mode) && ftruncate(fileno(output->file), 0))
 		mg_die(MG_EXIT_REFUSED, "cannot write %s: %m", output->path);
 	if (output->writer->begin)
 		output->writer->begin(output->file, profile);
@@ -86,6 +94,11 @@ static void write_profile(struct profile *profile, struct mg_collection *collect
 
 	for_each_output(output) if (output->file) begin_output(output, profile);
 	while ((report = mg_collection_next(collection))) {
+		if (report->kind == MG_REPORT_EVENT) {
+			for_each_output(output) if (output->file && output->writer->event)
+				output->writer->event(output->file, report, &collection->batch);
+			continue;
+		}
 		if (!read_launch(&launch, report, &collection->batch)) {
 			profile->lost++;
 			continue;
@@ -99,6 +112,25 @@ static void write_profile(struct profile *profile, struct mg_collection *collect
 	sort_kernels(profile);
 	for_each_output(output) if (output->file) end_output(output, profile);
 	free_kernels(profile);
+}
+
+/* A trace also needs the node's log, which a program between the node and the command fetches. */
+static void collect(struct mg_collection *collection, struct mg_arguments arguments)
+{
+	char witness[PATH_MAX], **words = NULL;
+
+	unsetenv(MG_TRACE_VARIABLE);
+	if (outputs[OPTION_trace - BEFORE_OUTPUTS].path) {
+		if (mg_tree_path(witness, MG_SELF, 3, MG_PRIVATE_DIR "/mockgpu-witness"))
+			mg_die(MG_EXIT_REFUSED, "cannot find mockgpu-witness: %m");
+		words = mg_must(calloc(arguments.nr_words + 2, sizeof(*words)));
+		words[0] = witness;
+		memcpy(words + 1, arguments.words, arguments.nr_words++ * sizeof(*words));
+		arguments.words = words;
+		setenv(MG_TRACE_VARIABLE, "1", 1);
+	}
+	mg_collect(collection, MG_VARIANT_profile, &arguments);
+	free(words);
 }
 
 int main(int argc, char **argv)
@@ -118,7 +150,9 @@ int main(int argc, char **argv)
 		mg_die(MG_EXIT_REFUSED, "out of memory");
 	outputs[0].file = stderr;
 	for_each_output(output) if (output->path) open_output(output);
-	mg_collect(&collection, MG_VARIANT_profile, &arguments);
+	profile.start_ns = mg_now_ns();
+	collect(&collection, arguments);
+	profile.end_ns = mg_now_ns();
 	profile.command = arguments.words;
 	profile.exit_status = mg_exit_status(collection.wait_status);
 	write_profile(&profile, &collection);

@@ -12,6 +12,7 @@
 #include "collect.h"
 #include "tables/architectures.h"
 #include "uapi/profile.h"
+#include "uapi/trace.h"
 #include "util/occupancy.h"
 
 #define PROFILE_VERSION 1
@@ -82,6 +83,7 @@ struct kernel {
 struct profile {
 	char **command;
 	int exit_status;
+	int64_t start_ns, end_ns; /* of the run, by the host's clock */
 	uint64_t nr_launches, lost;
 	double time_ns;
 	void *tree;
@@ -94,9 +96,15 @@ struct writer {
 	void (*begin)(FILE *out, const struct profile *profile);
 	void (*launch)(FILE *out, const struct launch *launch);
 	void (*end)(FILE *out, const struct profile *profile);
+	void (*event)(FILE *out, const struct mg_report *report,
+		      const struct mg_report_batch *batch);
 };
 
-extern const struct writer summary_writer, json_writer;
+extern const struct writer summary_writer, json_writer, html_writer, trace_writer;
+extern const char *const precision_names[NR_PRECISIONS];
+/* As keys, and for people. */
+extern const char *const resource_names[MG_NR_SM_RESOURCES],
+	*const resource_words[MG_NR_SM_RESOURCES];
 extern const char *const limit_words[NR_LIMITS];
 
 static inline double ratio(double part, double whole)
@@ -116,6 +124,9 @@ bool is_compute_bound(const struct launch *launch);
 uint64_t l1_sectors(const struct launch *launch);
 double hit_percent(uint64_t misses, uint64_t sectors);
 double occupancy(const struct launch *launch);
+/* @blocks_by gets how many would fit if each resource were the only one. */
+enum mg_sm_resource find_limiter(const struct mg_footprint *sm, const struct mg_footprint *block,
+				 uint32_t blocks_by[MG_NR_SM_RESOURCES]);
 
 /* estimate.c */
 void estimate_time(struct launch *launch);
@@ -136,5 +147,20 @@ void free_kernels(struct profile *profile);
 json_t *describe_launch(const struct launch *launch);
 /* All but the launches. */
 json_t *describe_profile(const struct profile *profile);
+
+/* json.c */
+void write_and_drop(FILE *out, json_t *json, size_t flags);
+
+/* words.c */
+const char *scale(char *text, double value, const char *unit);
+const char *duration(char *text, double ns);
+const char *shape(char *text, const uint32_t sizes[3]);
+/* Without its parameters, or the "void" of a template. The caller frees it. */
+char *short_name(const struct launch *launch);
+
+/* A compound literal lasts until the end of its block. */
+#define SCALED(value, unit) scale((char[32]){ 0 }, value, unit)
+#define DURATION(ns) duration((char[32]){ 0 }, ns)
+#define SHAPE(sizes) shape((char[40]){ 0 }, sizes)
 
 #endif

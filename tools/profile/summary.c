@@ -7,58 +7,6 @@
 #define MAX_ADVICE 3
 #define NAME_WIDTH 28
 
-/* A compound literal lasts until the end of its block. */
-#define SCALED(value, unit) scale((char[32]){ 0 }, value, unit)
-#define DURATION(ns) duration((char[32]){ 0 }, ns)
-#define SHAPE(sizes) shape((char[40]){ 0 }, sizes)
-
-static const char *scale(char *text, double value, const char *unit)
-{
-	static const char *const prefixes[] = { "", "k", "M", "G", "T", "P" };
-	size_t prefix = 0;
-
-	for (; value >= 999.5 && prefix + 1 < ARRAY_SIZE(prefixes); prefix++)
-		value /= 1000;
-	sprintf(text, "%.3g%s%s%s", value, *unit ? " " : "", prefixes[prefix], unit);
-	return text;
-}
-
-static const char *duration(char *text, double ns)
-{
-	if (ns < 999.5e3)
-		sprintf(text, "%.3g us", ns / 1e3);
-	else if (ns < 999.5e6)
-		sprintf(text, "%.3g ms", ns / 1e6);
-	else
-		sprintf(text, "%.1f s", ns / 1e9);
-	return text;
-}
-
-static const char *shape(char *text, const uint32_t sizes[3])
-{
-	sprintf(text, "%ux%ux%u", sizes[0], sizes[1], sizes[2]);
-	for (int i = 2; i && sizes[i] == 1; i--)
-		*strrchr(text, 'x') = '\0';
-	return text;
-}
-
-/* Without its parameters, or the "void" of a template. */
-static char *short_name(const struct launch *launch)
-{
-	char *name = mg_demangle(mangled_name(launch)), *end = name + strlen(name);
-
-	for (int depth = 0; end > name && (depth || end[-1] == ')');) {
-		end--;
-		depth += (*end == ')') - (*end == '(');
-		if (!depth)
-			break;
-	}
-	*end = '\0';
-	if (!strncmp(name, "void ", 5))
-		memmove(name, name + 5, end - name - 4);
-	return name;
-}
-
 static void print_row(FILE *out, const struct profile *profile, const struct kernel *kernel)
 {
 	char *name = short_name(&kernel->slowest);
@@ -71,15 +19,13 @@ static void print_row(FILE *out, const struct profile *profile, const struct ker
 
 static void print_warps(FILE *out, const struct launch *launch)
 {
-	static const char *const limiters[MG_NR_SM_RESOURCES] = { "block slots", "threads",
-								  "registers", "shared memory" };
 	const struct mg_profile *raw = launch->raw;
 	const char *mark = raw->from_cubin ? "" : "~";
 
 	fprintf(out,
 		"  Occupancy   %s%.0f%%: %s%u blocks an SM, limited by %s; %s%u registers, %u B shared",
 		mark, 100 * occupancy(launch), mark, launch->blocks_per_sm,
-		limiters[launch->limiter], mark, raw->registers,
+		resource_words[launch->limiter], mark, raw->registers,
 		raw->static_shared + raw->dynamic_shared);
 	if (raw->spilled)
 		fprintf(out, ", %s%u B spilled", mark, raw->spilled);
