@@ -31,18 +31,24 @@ static void record(const struct step *step, struct history *history, struct stam
 		history->reads[!mg_order_holds(step->notes, history->reads[0], now.thread)] = now;
 }
 
+/* The variables come first, then any that is reserved for cooperative groups, then the dynamic. */
+static uint32_t usable_size(const struct mg_turn *turn)
+{
+	uint32_t variables = turn->watch->desc->shared_size;
+	uint32_t all =
+		turn->block->kernel->image->shared_size + turn->block->launch->dynamic_shared;
+
+	return all > ALIGN(variables, 16) ? all : variables;
+}
+
 static struct mg_finding finding_at(const struct step *step, enum mg_defect defect, uint32_t offset)
 {
-	const struct mg_sm_block *block = step->turn->block;
-	uint32_t dynamic = block->launch->dynamic_shared;
-
 	return (struct mg_finding){
 		.defect = defect,
 		.region = MG_REGION_SHARED,
 		.size = step->probe->size,
 		.address = offset,
-		.entry.size = dynamic ? block->kernel->image->shared_size + dynamic :
-					step->turn->watch->desc->shared_size,
+		.entry.size = usable_size(step->turn),
 	};
 }
 

@@ -89,6 +89,14 @@ static void stop_locked(struct mg_channel *channel)
 	mg_sched_account_locked(channel);
 }
 
+static void raise_trap_locked(struct mg_channel *channel, enum mg_trap_kind kind)
+{
+	channel->held_trap = MG_TRAP_NONE;
+	/* Pairs with the driver's read of the kind, before the rest. */
+	smp_store_release(&channel->regs->trap.kind, kind);
+	mg_interrupt();
+}
+
 void mg_channel_trap_locked(struct mg_channel *channel, const struct mg_trap *trap)
 {
 	struct mg_trap *report = &channel->regs->trap;
@@ -102,9 +110,11 @@ void mg_channel_trap_locked(struct mg_channel *channel, const struct mg_trap *tr
 	report->address = trap->address;
 	report->sm = trap->sm;
 	report->opcode = trap->opcode;
-	/* Pairs with the driver's read of the kind, before the rest. */
-	smp_store_release(&report->kind, trap->kind);
-	mg_interrupt();
+	/* A client may exit as soon as it knows, so the reports of running launches go first. */
+	if (channel->variant && channel->busy)
+		channel->held_trap = trap->kind;
+	else
+		raise_trap_locked(channel, trap->kind);
 }
 
 /* Blames the stream's first job. */
@@ -117,7 +127,11 @@ void mg_stream_trap_locked(struct mg_stream *stream, enum mg_trap_kind kind)
 
 void mg_channel_leave_locked(struct mg_channel *channel)
 {
-	if (!--channel->busy && (channel->paused || channel->stopped))
+	if (--channel->busy)
+		return;
+	if (channel->held_trap)
+		raise_trap_locked(channel, channel->held_trap);
+	if (channel->paused || channel->stopped)
 		pthread_cond_signal(&fw.quiet);
 }
 

@@ -125,6 +125,7 @@ struct mg_channel {
 	bool stopped;
 	bool paused;
 	unsigned int busy; /* engines that are using its memory */
+	enum mg_trap_kind held_trap; /* until they have left */
 	unsigned int loading;
 	uint64_t fetched, seqno;
 	uint32_t queued, queued_bytes;

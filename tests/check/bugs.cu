@@ -149,6 +149,15 @@ static __global__ void cooperate(int *out)
 	}
 }
 
+/* Where NVIDIA's cooperative groups keep the state of tiles larger than a warp. */
+static __global__ void use_reserved(void)
+{
+	unsigned int offset;
+
+	asm("mov.u32 %0, %%reserved_smem_offset_1;" : "=r"(offset));
+	asm volatile("st.shared.u32 [%0], %0;" ::"r"(offset + 4 * threadIdx.x) : "memory");
+}
+
 CASE(sound_program)
 {
 	int *out = device<int>(4, 4), *pooled, *pinned;
@@ -156,6 +165,7 @@ CASE(sound_program)
 	poke_and_free(513, 512);
 	run_share<NONE>();
 	cooperate<<<3, 96>>>(out);
+	use_reserved<<<1, 32>>>();
 	OK(cudaMallocHost(&pinned, 256));
 	OK(cudaMallocAsync(&pooled, 256, 0));
 	OK(cudaMemcpyAsync(pooled, pinned, 256, cudaMemcpyHostToDevice));

@@ -25,9 +25,16 @@ TEST(check_bounds_to_the_byte)
 	CHECK_HAS(report, "Thread (5,0,0) of block (1,0,0) writes 1 byte at 0x");
 	CHECK_HAS(report, "0 bytes after the end of allocation 1: 512 bytes of device memory");
 	CHECK_HAS(report, "made in char* device<char>(unsigned long, unsigned long) at ");
-	CHECK_HAS(find("wild", "Out of bounds in poke", "poke"), "near no allocation");
 	CHECK_HAS(find("shared_over", "Out of bounds in void share", "store"),
 		  "Thread (63,0,0) of block (0,0,0) writes 4 bytes at offset 256 of the 256 bytes");
+}
+
+/* The program exits as soon as it hears of the fault, which must not outrun the report. */
+TEST(check_reports_what_faults)
+{
+	for (int run = 0; run < 10; run++)
+		CHECK_HAS(find("wild", "Out of bounds in poke", NULL),
+			  "near no allocation. The pointer may be null");
 }
 
 TEST(check_use_after_free)

@@ -5,6 +5,8 @@
 #include "check.h"
 #include "mockgpu.h"
 
+#define NULL_REACH (4u << 20) /* Linux puts no program lower */
+
 #define TITLE_ROW(id, title) [MG_DEFECT_##id] = (title),
 static const char *const titles[] = { MG_DEFECTS(TITLE_ROW) };
 
@@ -71,8 +73,9 @@ static void put_target(FILE *out, const struct mg_finding *finding, uint32_t pid
 	}
 	fprintf(out, " at %#llx.\n", finding->address);
 	if (offset + UINT32_MAX > entry->size + 2ull * UINT32_MAX || !entry->size) {
-		fputs("  That is near no allocation. A kernel cannot use ordinary host memory.\n",
-		      out);
+		fprintf(out, "  That is near no allocation. %s.\n",
+			finding->address < NULL_REACH ? "The pointer may be null" :
+							"A kernel cannot use ordinary host memory");
 		return;
 	}
 	if (finding->address < entry->base)
