@@ -23,7 +23,8 @@ settle() {
 slab_bytes() { awk 'NR > 2 { bytes += $2 * $4 } END { print bytes }' /proc/slabinfo; }
 mappings() { grep -c ' \(ioremap\|vmalloc\)' /proc/vmallocinfo; }
 
-# Live objects that the driver has asked for. Once it is unloaded, its code has no names.
+# Live objects that the driver has asked for. Once it is unloaded its code has no names, and nor has
+# the start-up code of other modules.
 own_objects() {
 	cat /sys/kernel/debug/slab/kmalloc-*/alloc_traces |
 		awk '/^ *[0-9]+ / { count = $1 } /\[nvidia|^ *([0-9]+ )?0xffffffffc/ { sum += count; count = 0 }
@@ -31,12 +32,14 @@ own_objects() {
 }
 
 mount -t debugfs debugfs /sys/kernel/debug
-(($(own_objects) > 0)) || { echo "slub_debug does not track the driver" && exit 1; }
+loaded=$(own_objects)
 rmmod nvidia_uvm nvidia
+settle && objects=$(own_objects)
+((objects < loaded)) || { echo "slub_debug does not track the driver" && exit 1; }
 for i in "${!faults[@]}"; do cycle "$i"; done
 settle && slab_bytes >/dev/null && mappings >/dev/null
 settle && slab=$(slab_bytes) vmalloc=$(mappings)
 for ((i = 0; i < count; i++)); do cycle "$i"; done
 settle
 echo "slab_bytes=$(($(slab_bytes) - slab)) of=$slab mappings=$(($(mappings) - vmalloc))"
-echo "own_objects=$(own_objects) loads=$(dmesg | grep -c 'NVRM: loading')"
+echo "own_objects=$(($(own_objects) - objects)) loads=$(dmesg | grep -c 'NVRM: loading')"

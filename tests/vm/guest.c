@@ -190,9 +190,10 @@ THOROUGH_TEST(cycles_leave_the_kernel_as_it_was)
 	first = guest_up(QUICK_TIMEOUTS);
 	grown = SH(IN "bash \"$TOP/tests/vm/cycles.sh\" " JOB "%d", NR_CYCLES);
 	printf("%s", grown);
-	CHECK_HAS(grown, "own_objects=0 ");
-	CHECK(strtol(strchr(grown, '=') + 1, NULL, 10) < SLAB_NOISE);
 	check_kernel_is_sound();
+	CHECK_HAS(grown, "own_objects=0 ");
+	CHECK(strtol(strstr(grown, "mappings=") + strlen("mappings="), NULL, 10) < NR_CYCLES / 10);
+	CHECK(strtol(strchr(grown, '=') + 1, NULL, 10) < SLAB_NOISE);
 	job_kill(first);
 	node_down();
 }
