@@ -197,15 +197,19 @@ int mg_vm_map_target_locked(struct mg_channel *channel, u32 target)
 	return ret;
 }
 
+static void free_if_on_locked(struct mg_vm *vm, struct mg_buffer *buffer, u32 target)
+{
+	if (buffer->target == target)
+		free_locked(vm, buffer);
+}
+
 void mg_vm_free_target_locked(struct mg_vm *vm, u32 target)
 {
 	struct mg_buffer *buffer, *next, *mapping, *later;
 
 	for_each_buffer(buffer, next, vm) {
-		for_each_mapping(mapping, later, buffer) if (mapping->target == target)
-			free_locked(vm, mapping);
-		if (buffer->target == target)
-			free_locked(vm, buffer);
+		for_each_mapping(mapping, later, buffer) free_if_on_locked(vm, mapping, target);
+		free_if_on_locked(vm, buffer, target);
 	}
 }
 
