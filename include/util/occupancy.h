@@ -32,17 +32,33 @@ static inline struct mg_footprint mg_sm_capacity(const struct mg_model *model)
 }
 
 /* @registers is an estimate, so it is cut down to let one block fit, as a compiler would spill. */
+static inline uint32_t mg_granted_registers(uint32_t warps, uint32_t registers)
+{
+	uint32_t most = MG_REGISTERS_PER_SM / MG_WARP_SIZE / ALIGN(warps, MG_SM_PARTITIONS);
+
+	return min(ALIGN(registers, MG_REGISTER_UNIT), most - most % MG_REGISTER_UNIT);
+}
+
+/* A warp lies within one partition, so a block also answers for leftovers that none can use. */
+static inline uint32_t mg_block_registers(uint32_t warps, uint32_t registers)
+{
+	uint32_t of_warp = MG_WARP_SIZE * mg_granted_registers(warps, registers), blocks;
+
+	if (!of_warp)
+		return 0;
+	blocks = MG_REGISTERS_PER_SM / MG_SM_PARTITIONS / of_warp * MG_SM_PARTITIONS / warps;
+	return max(warps * of_warp, MG_REGISTERS_PER_SM / (blocks + 1) + 1);
+}
+
 static inline struct mg_footprint mg_block_footprint(const struct mg_model *model, uint32_t threads,
 						     uint32_t registers, uint32_t shared)
 {
 	uint32_t warps = max(DIV_ROUND_UP(threads, MG_WARP_SIZE), 1u);
-	uint32_t most = MG_REGISTERS_PER_SM / MG_WARP_SIZE / ALIGN(warps, MG_SM_PARTITIONS);
 
-	registers = min(ALIGN(registers, MG_REGISTER_UNIT), most - most % MG_REGISTER_UNIT);
 	return (struct mg_footprint){ {
 		[MG_SM_BLOCKS] = 1,
 		[MG_SM_WARPS] = warps,
-		[MG_SM_REGISTERS] = warps * MG_WARP_SIZE * registers,
+		[MG_SM_REGISTERS] = mg_block_registers(warps, registers),
 		[MG_SM_SHARED] = ALIGN(shared + model->shared_reserved, model->shared_unit),
 	} };
 }
