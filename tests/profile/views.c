@@ -31,6 +31,12 @@ TEST(page_does_not_grow_and_keeps_text_as_text)
 	CHECK_HAS(SH_STATUS(2, "mockgpu profile --html same --json ./same true"), "two outputs");
 }
 
+TEST(page_outlives_a_closed_pipe)
+{
+	SH("mockgpu profile --html page.html " CASES " matmul 2>&1 | true");
+	CHECK_HAS(XPATH("string(//h1)"), "1 launch");
+}
+
 TEST(trace_follows_each_command)
 {
 	SH("mockgpu profile --trace trace.json " CASES " reset");
@@ -81,6 +87,8 @@ TEST(occupancy_of_models)
 {
 	CHECK_STR(BLOCKS("--block 256 --registers 64"), "[4,50,\"registers\"]\n");
 	CHECK_STR(BLOCKS("--model v100 --block 256 --shared 49152"), "[2,25,\"shared_memory\"]\n");
+	/* Each quarter of the registers holds 12 such warps, not 12.8. */
+	CHECK_STR(BLOCKS("--block 64 --registers 40"), "[24,75,\"registers\"]\n");
 	CHECK_HAS(SH("mockgpu occupancy --block 1024 --registers 128"), "spills down to 64");
 }
 

@@ -104,8 +104,9 @@ static void write_figures(json_t *described, const char *basis)
 static void write_place(const json_t *source)
 {
 	start_classed("td", "words");
+	attribute("title", "%s", mg_text_of(source, "file"));
 	if (mg_number_of(source, "line"))
-		text("%s:%lld", mg_text_of(source, "file"), mg_number_of(source, "line"));
+		text("%s:%lld", basename(mg_text_of(source, "file")), mg_number_of(source, "line"));
 	else
 		text("no line information");
 	end();

@@ -110,7 +110,10 @@ static void write_profile(struct profile *profile, struct mg_collection *collect
 	}
 	profile->lost += collection->lost;
 	sort_kernels(profile);
-	for_each_output(output) if (output->file) end_output(output, profile);
+	/* The summary comes last: a closed pipe there must not cost the files. */
+	for (size_t i = ARRAY_SIZE(outputs); i--;)
+		if (outputs[i].file)
+			end_output(&outputs[i], profile);
 	free_kernels(profile);
 }
 

@@ -14,7 +14,7 @@
 	X(SHARED, "shared", 0, MAX_LIMIT, "Bytes of shared memory of each block")                 \
 	X(SM_THREADS, "sm-threads", MG_WARP_SIZE, MAX_LIMIT, "Threads that an SM holds")          \
 	X(SM_BLOCKS, "sm-blocks", 1, MAX_LIMIT, "Blocks that an SM holds")                        \
-	X(SM_REGISTERS, "sm-registers", 1, MAX_LIMIT, "Registers of an SM")                       \
+	X(SM_REGISTERS, "sm-registers", 1, MAX_LIMIT, "Registers of an SM, as one pool")          \
 	X(SM_SHARED, "sm-shared", 1, MAX_LIMIT, "Bytes of shared memory of an SM, none reserved") \
 	X(LATENCY, "latency", 1, MAX_LIMIT, "Cycles that a warp waits; needs --work")             \
 	X(WORK, "work", 1, MAX_LIMIT, "Cycles that a warp works between its waits")
@@ -144,12 +144,18 @@ static json_t *answer(const struct question *question, uint32_t threads)
 {
 	struct mg_footprint block = mg_block_footprint(
 		&question->model, threads, question->numbers[REGISTERS], question->numbers[SHARED]);
-	uint32_t blocks = mg_blocks_that_fit(&question->sm, &block), by[MG_NR_SM_RESOURCES];
-	enum mg_sm_resource limiter = find_limiter(&question->sm, &block, by);
-	uint32_t warps = blocks * block.of[MG_SM_WARPS];
-	uint32_t granted = block.of[MG_SM_REGISTERS] / block.of[MG_SM_WARPS] / MG_WARP_SIZE;
+	uint32_t granted =
+		mg_granted_registers(block.of[MG_SM_WARPS], question->numbers[REGISTERS]);
+	uint32_t blocks, warps, by[MG_NR_SM_RESOURCES];
 	json_t *blocks_by = json_object();
+	enum mg_sm_resource limiter;
 
+	/* Those given by hand are one pool, with no partitions. */
+	if (question->numbers[SM_REGISTERS])
+		block.of[MG_SM_REGISTERS] = block.of[MG_SM_WARPS] * MG_WARP_SIZE * granted;
+	blocks = mg_blocks_that_fit(&question->sm, &block);
+	warps = blocks * block.of[MG_SM_WARPS];
+	limiter = find_limiter(&question->sm, &block, by);
 	for (int i = 0; i < MG_NR_SM_RESOURCES; i++)
 		json_object_set_new(blocks_by, resource_names[i],
 				    block.of[i] ? json_integer(by[i]) : json_null());
