@@ -66,13 +66,17 @@ static void take_log(struct mg_node *node, char *lines)
 	}
 }
 
-/* Returns whether it has left a reply in @call. Whatever ends the node or the guest ends a wait. */
+/*
+ * Returns whether it has left a reply in @call. Whatever ends the node ends a wait. The end of the
+ * guest's user does so only in a boot: later, the driver's state must first be read, to move back.
+ */
 static bool hear(struct mg_node *node, struct mg_guest_call *call, int timeout_ms)
 {
 	struct mg_guest *guest = &node->guest;
+	int waiter = guest->is_booting && guest->user ? guest->user : node->owner;
 	struct pollfd fds[] = { { guest->link, POLLIN, 0 },
 				{ guest->signals, POLLIN, 0 },
-				{ guest->user ?: node->owner, POLLIN, 0 } };
+				{ waiter, POLLIN, 0 } };
 
 	while (guest->launcher) {
 		int ready = TEMP_FAILURE_RETRY(poll(fds, ARRAY_SIZE(fds), timeout_ms));
@@ -332,7 +336,9 @@ int mg_guest_boot(struct mg_node *node, struct mg_why *why)
 	guest->link = link[0];
 	epoll_ctl(node->services.events, EPOLL_CTL_ADD, guest->link,
 		  &(struct epoll_event){ .events = EPOLLIN });
+	guest->is_booting = true;
 	order(node, MG_CONTROL_DESCRIBE, 0);
+	guest->is_booting = false;
 	clock_gettime(CLOCK_REALTIME, &now);
 	return exchange(node, MG_AGENT_SET_CLOCK, 0, &now, sizeof(now)) ?
 		       explain_failure(node, why) :

@@ -150,6 +150,12 @@ int mg_node_move(struct mg_node *node, const char *folder, struct mg_why *why)
 	struct mg_why ignored;
 	int ret;
 
+	/* A guest that is off has no state to hand over, so the node starts as after a reboot. */
+	if (mg_node_has_guest(node) && !node->guest.launcher)
+		state = (struct mg_driver_state){ .present = mg_services_unmasked(
+								     node, node->settings.holders) |
+							     BIT(MG_MODULE_NVIDIA),
+						  .version = MG_DRIVER_VERSION };
 	mg_host_settle(node->host);
 	if (folder && node->driver->users(node, MG_ANY_MINOR, users))
 		return mg_fail(why, -EBUSY,

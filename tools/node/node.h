@@ -55,6 +55,7 @@ struct mg_guest {
 	int user; /* a pidfd: the guest ends with it. Or 0 */
 	pid_t launcher; /* 0 while the guest is off */
 	int link, signals;
+	bool is_booting;
 	bool has_ended; /* by itself, which is a reboot */
 };
 
