@@ -11,6 +11,11 @@ boot-modules := virtio_pci virtio_console virtio_blk 9pnet_virtio 9p overlay crc
 .PHONY: all
 all: vmlinux initramfs modules.done
 
+# Inputs count by their content: the files of an upgrade can be older than an image made before it.
+sum = $(firstword $(shell cat $(sort $(1)) | cksum))
+%.sum:
+	rm -f $(basename $*).*.sum && touch $@
+
 # The package is unpacked here, so that it does not become a kernel that this machine boots.
 debian.done:
 	rm -rf debian ./*.deb && mkdir debian
@@ -38,7 +43,7 @@ vmlinux: debian.done
 	mv $@.new $@
 
 # Checking a module's signature and types would take longer than loading it.
-initramfs: debian.done $(kit)/init $(kit)/image.mk
+initramfs: debian.done init.$(call sum,$(kit)/init $(kit)/image.mk).sum
 	rm -rf ram && mkdir -p ram/modules && install $(kit)/init ram
 	modprobe -C /dev/null -d debian -S $(RELEASE) --show-depends -a $(boot-modules) >ram/order
 	awk -F/ '/^insmod/ && !seen[$$NF]++ { sub(/.*\/debian\//, ""); print 10 + ++n, $$0 }' ram/order | \
@@ -48,8 +53,11 @@ initramfs: debian.done $(kit)/init $(kit)/image.mk
 	cd ram && find . | cpio --quiet -o -H newc >../$@.new
 	mv $@.new $@ && rm -r ram
 
-modules.done: $(shell find $(kit)/source/ -type f)
-	mkdir -p module $(dkms) && cp -rpu $(kit)/source/. module
+modules.done: source.$(call sum,$(shell find $(kit)/source/ -type f)).sum
+	mkdir -p $(dkms)
+	cd $(kit)/source && for file in $$(find . -type f); do \
+		install -CDm644 $$file $(here)/module/$$file || exit; \
+	done
 	+make -C /usr/src/linux-headers-$(RELEASE) M=$(here)/module CONFIG_DEBUG_INFO_BTF_MODULES= modules
 	for module in module/*.ko; do objcopy -g $$module $(dkms)/$${module##*/} || exit; done
 	cd $(dkms)/../.. && touch modules.order modules.builtin modules.builtin.modinfo
