@@ -39,7 +39,8 @@ json_t *mg_ask_slurm(const struct mg_cluster *cluster)
 		if (!strcmp(kind, "job"))
 			json_array_append_new(
 				jobs, read_row(line, MG_WORDS("id", "state", "where", "name")));
-		if (strcmp(kind, "node") != 0)
+		/* Nodes come first. A later line that looks like one is a part of a job's name. */
+		if (strcmp(kind, "node") != 0 || json_array_size(jobs))
 			continue;
 		row = read_row(line, MG_WORDS("name", "state", "reason"));
 		if (!strcmp(mg_text_of(row, "reason"), "none"))
