@@ -144,6 +144,44 @@ void mg_call_after(const struct mg_point *point, mg_call_fn *run, void *data)
 		run(data, mg_point_wait(point));
 }
 
+struct countdown {
+	unsigned int left;
+	mg_call_fn *run;
+	void *data;
+};
+
+static void count_down(void *data, enum mg_error status)
+{
+	struct countdown *countdown = data;
+
+	if (__atomic_sub_fetch(&countdown->left, 1, __ATOMIC_ACQ_REL))
+		return;
+	countdown->run(countdown->data, mg_sticky_error());
+	free(countdown);
+}
+
+void mg_call_after_all(mg_call_fn *run, void *data)
+{
+	struct countdown *countdown = malloc(sizeof(*countdown));
+	struct mg_context *context;
+
+	if (!countdown) {
+		run(data, mg_wait_for_all());
+		return;
+	}
+	*countdown = (struct countdown){ 1, run, data };
+	mg_for_each_active(context) {
+		for (unsigned int lane = 0; lane < READ_ONCE(context->nr_lanes); lane++) {
+			struct mg_point tail = { context, lane,
+						 READ_ONCE(context->lanes[lane].last) };
+
+			__atomic_add_fetch(&countdown->left, 1, __ATOMIC_RELAXED);
+			mg_call_after(&tail, count_down, countdown);
+		}
+	}
+	count_down(countdown, MG_SUCCESS);
+}
+
 static enum mg_error make_gates(struct mg_context *context)
 {
 	const size_t size = MG_MAX_STREAMS * sizeof(*context->gates);

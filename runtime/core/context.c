@@ -2,6 +2,7 @@
 /* A context's life, from a device's first use until its reset, and its access to peers. */
 #include <sys/mman.h>
 
+#include "front.h"
 #include "runtime.h"
 
 #define DEFAULT_STACK_SIZE 1024
@@ -174,6 +175,7 @@ enum mg_error mg_device_reset(void)
 	pthread_mutex_lock(&mg_runtime.context_lock);
 	if (is_active(context))
 		end_locked(context);
+	memset(mg_device_idle_limits(context->device), 0, MG_NR_IDLE_LIMITS * sizeof(size_t));
 	pthread_mutex_unlock(&mg_runtime.context_lock);
 	return MG_SUCCESS;
 }

@@ -4,6 +4,7 @@
  * command if it is small, and otherwise through a ring of pinned pieces: this thread fills one
  * while the DMA engine empties another.
  */
+#include "front.h"
 #include "runtime.h"
 #include "util/stream_copy.h"
 
@@ -346,8 +347,14 @@ enum mg_error mg_copy_run_later(struct mg_stream *stream, const struct mg_box_co
 	return error;
 }
 
+enum timing {
+	BLOCKING,
+	QUEUED, /* but pageable memory is used before the call returns */
+	IN_ORDER,
+};
+
 static enum mg_error copy_on(struct mg_stream *stream, const struct mg_box_copy *copy,
-			     bool must_wait)
+			     enum timing timing)
 {
 	struct mg_work work = { .kind = MG_WORK_COPY, .copy = *copy };
 	enum mg_error error = mg_stream_resolve(&stream);
@@ -358,7 +365,13 @@ static enum mg_error copy_on(struct mg_stream *stream, const struct mg_box_copy 
 	error = plan(&transfer, copy);
 	if (error || mg_captured(stream, &work, &error))
 		return error;
-	return run_copy(stream, &transfer, must_wait);
+	if (timing == IN_ORDER)
+		return mg_copy_run_later(stream, copy);
+	/* Earlier host work, once there has been any, may be what writes the source. */
+	if (timing == BLOCKING && transfer.source.kind == MG_MEMORY_PAGEABLE &&
+	    READ_ONCE(stream->handle.context->gates))
+		error = wait_for_stream(stream);
+	return error ?: run_copy(stream, &transfer, timing == BLOCKING);
 }
 
 #define RUN_OF(to, from, size) \
@@ -366,17 +379,22 @@ static enum mg_error copy_on(struct mg_stream *stream, const struct mg_box_copy 
 
 enum mg_error mg_memcpy(void *to, const void *from, size_t size)
 {
-	return copy_on(NULL, RUN_OF(to, from, size), true);
+	return copy_on(NULL, RUN_OF(to, from, size), BLOCKING);
 }
 
 enum mg_error mg_memcpy_async(void *to, const void *from, size_t size, struct mg_stream *stream)
 {
-	return copy_on(stream, RUN_OF(to, from, size), false);
+	return copy_on(stream, RUN_OF(to, from, size), QUEUED);
 }
 
 enum mg_error mg_copy_box_async(const struct mg_box_copy *copy, struct mg_stream *stream)
 {
-	return copy ? copy_on(stream, copy, false) : MG_ERROR_INVALID_VALUE;
+	return copy ? copy_on(stream, copy, QUEUED) : MG_ERROR_INVALID_VALUE;
+}
+
+enum mg_error mg_copy_box_in_order(const struct mg_box_copy *copy, struct mg_stream *stream)
+{
+	return copy_on(stream, copy, IN_ORDER);
 }
 
 static enum mg_error queue_fill(struct mg_stream *stream, struct mg_cmd_fill fill,

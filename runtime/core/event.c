@@ -11,8 +11,9 @@ static void destroy_event(struct mg_handle *handle)
 
 	if (event->stamp)
 		mg_loan_return(handle->context, &handle->context->stamps, event->stamp);
+	/* Any stream may yet have to wait on its fences, or to post one. */
 	if (event->shared)
-		mg_call_after(&event->point, mg_shared_event_free, event->shared);
+		mg_call_after_all(mg_shared_event_free, event->shared);
 	free(event->after.nodes);
 	free(event);
 }

@@ -27,6 +27,13 @@ bool mg_device_is_active(int device)
 	return smp_load_acquire(&mg_runtime.active) & BIT(device);
 }
 
+size_t *mg_device_idle_limits(int device)
+{
+	static size_t limits[MG_MAX_GPUS][MG_NR_IDLE_LIMITS];
+
+	return limits[device];
+}
+
 void mg_devices_keep(void)
 {
 	WRITE_ONCE(kept, true);

@@ -18,6 +18,10 @@ void mg_thread_bind(int device);
 unsigned int mg_device_resets(int device);
 bool mg_device_is_active(int device);
 
+/* A word for each of CUDA's limits, for those that only read back. A reset makes them 0. */
+#define MG_NR_IDLE_LIMITS 8
+size_t *mg_device_idle_limits(int device);
+
 /* libcudart says that it is loaded. It counts as a user of every device from then on. */
 void mg_devices_keep(void);
 bool mg_devices_are_kept(void);
@@ -38,6 +42,9 @@ enum mg_error mg_module_count_kernels(struct mg_module *module, unsigned int *co
 enum mg_error mg_module_check(struct mg_module *module);
 /* @index is below that count. */
 const char *mg_module_kernel_name(struct mg_module *module, unsigned int index);
+
+/* Like mg_copy_box_async(), but even pageable memory is used only when the copy's turn comes. */
+enum mg_error mg_copy_box_in_order(const struct mg_box_copy *copy, struct mg_stream *stream);
 
 /* A word has 4 or 8 bytes. @test is one of uapi/queue.h's. */
 enum mg_error mg_stream_write_value(struct mg_stream *stream, void *word, size_t size,

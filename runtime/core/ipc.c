@@ -40,13 +40,17 @@ static struct {
 	struct list_head all;
 } imports = { PTHREAD_MUTEX_INITIALIZER, LIST_HEAD_INIT(imports.all) };
 
-static enum mg_error export(struct mg_ipc_handle *handle, struct mg_dev *file, struct ticket ticket,
-			    struct mg_export request) {
+static enum mg_error issue_ticket(struct mg_ipc_handle *handle, struct mg_dev *file,
+				  struct ticket ticket, struct mg_export request)
+{
 	enum mg_error error = mg_ioctl(file, MG_IOCTL_EXPORT, &request);
 
-		ticket.exporter = mg_runtime.token; ticket.id = request.id;
-		ticket.offset = request.offset; if (!error) memcpy(handle, &ticket, sizeof(ticket));
-		return error;
+	ticket.exporter = mg_runtime.token;
+	ticket.id = request.id;
+	ticket.offset = request.offset;
+	if (!error)
+		memcpy(handle, &ticket, sizeof(ticket));
+	return error;
 }
 
 static enum mg_error read_ticket(struct ticket *ticket, const struct mg_ipc_handle *handle,
@@ -75,8 +79,8 @@ static enum mg_error export_memory(struct mg_ipc_handle *handle, void *pointer, 
 	mg_memory_share(info.base);
 	ticket.size = info.size;
 	memcpy(ticket.uuid, owner->gpu.uuid, sizeof(ticket.uuid));
-	return export(handle, owner->file, ticket,
-		      (struct mg_export){ .address = (uintptr_t)info.base });
+	return issue_ticket(handle, owner->file, ticket,
+			    (struct mg_export){ .address = (uintptr_t)info.base });
 }
 
 enum mg_error mg_ipc_export_memory(struct mg_ipc_handle *handle, void *pointer)
@@ -118,6 +122,8 @@ static enum mg_error import_locked(struct import *import)
 			&import->keeper);
 	if (error)
 		mg_pages_put(import->owner, import->buffer, size);
+	else
+		mg_memory_share(import->buffer + ticket->offset);
 	return error;
 }
 
@@ -328,9 +334,9 @@ enum mg_error mg_ipc_export_event(struct mg_ipc_handle *handle, struct mg_event 
 		return error;
 	if (!(event->flags & MG_EVENT_INTERPROCESS))
 		return mg_refuse(MG_ERROR_INVALID_HANDLE, "the event was not created for sharing");
-	return export(handle, mg_runtime.uvm, (struct ticket){ .format = EVENT_FORMAT },
-		      (struct mg_export){ .address = (uintptr_t)event->shared,
-					  .flags = MG_EXPORT_FENCES });
+	return issue_ticket(handle, mg_runtime.uvm, (struct ticket){ .format = EVENT_FORMAT },
+			    (struct mg_export){ .address = (uintptr_t)event->shared,
+						.flags = MG_EXPORT_FENCES });
 }
 
 enum mg_error mg_ipc_open_event(struct mg_event **event, const struct mg_ipc_handle *handle)

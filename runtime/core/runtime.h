@@ -333,6 +333,8 @@ static inline bool mg_captured(struct mg_stream *stream, struct mg_work *work, e
 /* callback.c: each calls @run exactly once, with the error that ended the wait, if any. */
 typedef void mg_call_fn(void *data, enum mg_error status);
 void mg_call_after(const struct mg_point *point, mg_call_fn *run, void *data);
+/* After all that any device has been given so far. */
+void mg_call_after_all(mg_call_fn *run, void *data);
 /* The stream's later work waits for it. */
 enum mg_error mg_call_in_stream(struct mg_stream *stream, mg_call_fn *run, void *data);
 void mg_calls_drain(void);

@@ -142,7 +142,19 @@ cudaError_t cudaMemcpy3DPeer(const struct cudaMemcpy3DPeerParms *copy)
 	return cudaMemcpy3DPeerAsync(copy, NULL) ?: cudaStreamSynchronize(NULL);
 }
 
-/* A batch runs in order, and a pageable source is read at once: each of the attributes allows that. */
+/* A batch runs in order. Unless its source must be read in the stream's, that is done at once. */
+static cudaError_t queue_in_batch(const struct cudaMemcpy3DParms *copy,
+				  enum cudaMemcpySrcAccessOrder order, cudaStream_t stream)
+{
+	struct mg_box_copy box;
+
+	if (order == cudaMemcpySrcAccessOrderStream)
+		return cudart_box_copy(&box, copy) ?:
+			       cudart_core(mg_copy_box_in_order(&box, CORE(stream)));
+	return FIRST_ERROR(cudart_require(order && order <= cudaMemcpySrcAccessOrderAny),
+			   cudaMemcpy3DAsync(copy, stream));
+}
+
 cudaError_t cudaMemcpyBatchAsync(void *const *to, const void *const *from, const size_t *sizes,
 				 size_t count, struct cudaMemcpyAttributes *attributes,
 				 size_t *firsts, size_t nr_attributes, cudaStream_t stream)
@@ -152,8 +164,17 @@ cudaError_t cudaMemcpyBatchAsync(void *const *to, const void *const *from, const
 	if (!to || !from || !sizes || !count || !attributes || !firsts || !nr_attributes ||
 	    nr_attributes > count || firsts[0] || !stream || stream == cudaStreamLegacy)
 		return cudart_fail(cudaErrorInvalidValue);
-	for (size_t i = 0; !ret && i < count; i++)
-		ret = cudaMemcpyAsync(to[i], from[i], sizes[i], cudaMemcpyDefault, stream);
+	for (size_t i = 0, which = 0; !ret && i < count; i++) {
+		const struct cudaMemcpy3DParms copy = {
+			.srcPtr = { (void *)from[i], sizes[i], sizes[i], 1 },
+			.dstPtr = { to[i], sizes[i], sizes[i], 1 },
+			.extent = { sizes[i], 1, 1 },
+			.kind = cudaMemcpyDefault,
+		};
+
+		which += which + 1 < nr_attributes && firsts[which + 1] == i;
+		ret = queue_in_batch(&copy, attributes[which].srcAccessOrder, stream);
+	}
 	return ret;
 }
 
@@ -184,7 +205,7 @@ cudaError_t cudaMemcpy3DBatchAsync(size_t count, struct cudaMemcpy3DBatchOp *cop
 		if (each->src.type == cudaMemcpyOperandTypeArray ||
 		    each->dst.type == cudaMemcpyOperandTypeArray)
 			return cudart_unsupported("an array in a batch of copies");
-		ret = cudaMemcpy3DAsync(&copy, stream);
+		ret = queue_in_batch(&copy, each->srcAccessOrder, stream);
 	}
 	return ret;
 }

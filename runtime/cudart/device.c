@@ -2,14 +2,9 @@
 /* Choosing, configuring and resetting devices. */
 #include "cudart.h"
 
-#define PENDING_LAUNCHES 2048
-#define L2_FETCH_SIZE 64
-#define MAX_L2_FETCH_SIZE 128
-
 /* Settings that change nothing in the mock, kept so that they read back. Zero is the default. */
 static struct settings {
 	unsigned int flags;
-	size_t limits[cudaLimitPersistingL2CacheSize + 1]; /* each 1 more than was set */
 } settings[CUDART_MAX_DEVICES];
 
 /* So that the driver API does not let go of a device that this one may be using. */
@@ -177,72 +172,21 @@ cudaError_t cudaDeviceGetP2PAttribute(int *value, enum cudaDeviceP2PAttr attribu
 	return cudaSuccess;
 }
 
-static size_t most_persisting(void)
+static cudaError_t check_limit(enum cudaLimit limit)
 {
-	int device, size = 0;
-
-	if (!mg_device_get(&device))
-		front_attribute(device, cudaDevAttrMaxPersistingL2CacheSize, &size);
-	return size;
-}
-
-static size_t default_limit(enum cudaLimit limit)
-{
-	if (limit == cudaLimitPersistingL2CacheSize)
-		return most_persisting() / 10 * 3;
-	return limit == cudaLimitMaxL2FetchGranularity ? L2_FETCH_SIZE : PENDING_LAUNCHES;
+	return front_has_limit(limit) ? cudaSuccess : cudart_fail(cudaErrorUnsupportedLimit);
 }
 
 cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit)
 {
-	struct settings *current;
-	cudaError_t ret = cudart_require(value) ?: current_settings(&current);
-
-	if (ret)
-		return ret;
-	switch (limit) {
-	case cudaLimitStackSize:
-		return cudart_core(mg_device_get_limit(MG_LIMIT_STACK_SIZE, value));
-	case cudaLimitPrintfFifoSize:
-		return cudart_core(mg_device_get_limit(MG_LIMIT_PRINT_SIZE, value));
-	case cudaLimitMallocHeapSize:
-		return cudart_core(mg_device_get_limit(MG_LIMIT_HEAP_SIZE, value));
-	case cudaLimitDevRuntimePendingLaunchCount:
-	case cudaLimitMaxL2FetchGranularity:
-	case cudaLimitPersistingL2CacheSize:
-		*value = (READ_ONCE(current->limits[limit]) ?: default_limit(limit) + 1) - 1;
-		return cudaSuccess;
-	default:
-		return cudart_fail(cudaErrorUnsupportedLimit);
-	}
+	return FIRST_ERROR(cudart_require(value), cudart_check_device(0), check_limit(limit),
+			   cudart_core(front_get_limit(limit, value)));
 }
 
 cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value)
 {
-	struct settings *current;
-	cudaError_t ret = current_settings(&current);
-
-	if (ret)
-		return ret;
-	switch (limit) {
-	case cudaLimitStackSize:
-		return cudart_core(mg_device_set_limit(MG_LIMIT_STACK_SIZE, value));
-	case cudaLimitPrintfFifoSize:
-		/* A limit may be clamped, and this one is fixed: reading it gives the real size. */
-		return cudaSuccess;
-	case cudaLimitMallocHeapSize:
-		return cudart_core(mg_device_set_limit(MG_LIMIT_HEAP_SIZE, value));
-	case cudaLimitDevRuntimePendingLaunchCount:
-	case cudaLimitMaxL2FetchGranularity:
-	case cudaLimitPersistingL2CacheSize:
-		if ((limit == cudaLimitPersistingL2CacheSize && value > most_persisting()) ||
-		    (limit == cudaLimitMaxL2FetchGranularity && value > MAX_L2_FETCH_SIZE))
-			return cudart_fail(cudaErrorInvalidValue);
-		WRITE_ONCE(current->limits[limit], value + 1);
-		return cudaSuccess;
-	default:
-		return cudart_fail(cudaErrorUnsupportedLimit);
-	}
+	return FIRST_ERROR(cudart_check_device(0), check_limit(limit),
+			   cudart_core(front_set_limit(limit, value)));
 }
 
 cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer)

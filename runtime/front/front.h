@@ -26,6 +26,12 @@ const char *front_error_text(int error);
 /* Prints the cause of the core's @error, if its name alone leaves a user with no way forward. */
 void front_explain(enum mg_error error);
 
+/* limits.c: the last two take only a limit that the first admits. */
+
+bool front_has_limit(unsigned int limit);
+enum mg_error front_get_limit(unsigned int limit, size_t *value);
+enum mg_error front_set_limit(unsigned int limit, size_t value);
+
 /* options.c */
 
 /* Returns whether a launch can have such an attribute. */

@@ -81,26 +81,52 @@ CUresult cuMemAllocManaged(CUdeviceptr *pointer, size_t size, unsigned int flags
 	return ret;
 }
 
-/* It is forgotten first, since another thread may be given the address as soon as it is free. */
-static CUresult give_up(void *memory, enum mg_error (*method)(void *memory))
+/* Before a free, since another thread may be given the address as soon as that is done. */
+static struct object disown(void *memory)
 {
 	const struct object *object = libcuda_find(memory, OBJECT_MEMORY);
 	struct object was = object ? *object : (struct object){ 0 };
+
+	if (object)
+		libcuda_forget(memory);
+	return was;
+}
+
+static CUresult keep_on_failure(const struct object *was, enum mg_error error)
+{
+	CUresult ret = libcuda_core(error);
+
+	if (ret && was->context)
+		libcuda_adopt(was->context->object, OBJECT_MEMORY, was->handle, was->release);
+	return ret;
+}
+
+static CUresult give_up(void *memory, enum mg_error (*method)(void *memory))
+{
 	CUresult ret = libcuda_ready();
+	struct object was;
 
 	if (ret)
 		return ret;
-	if (object)
-		libcuda_forget(memory);
-	ret = libcuda_core(method(memory));
-	if (ret && was.context)
-		libcuda_adopt(was.context->object, OBJECT_MEMORY, memory, was.release);
-	return ret;
+	was = disown(memory);
+	return keep_on_failure(&was, method(memory));
 }
 
 CUresult cuMemFree_v2(CUdeviceptr pointer)
 {
 	return pointer ? give_up(address_of(pointer), mg_free) : libcuda_ready();
+}
+
+CUresult cuMemFreeAsync(CUdeviceptr pointer, CUstream handle)
+{
+	struct mg_stream *stream;
+	CUresult ret = libcuda_stream(handle, &stream);
+	struct object was;
+
+	if (ret)
+		return ret;
+	was = disown(address_of(pointer));
+	return keep_on_failure(&was, mg_free_async(address_of(pointer), stream));
 }
 
 CUresult cuMemHostAlloc(void **pointer, size_t size, unsigned int flags)

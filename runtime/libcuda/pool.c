@@ -97,8 +97,6 @@ FORWARD_QUEUED(cuMemAllocFromPoolAsync,
 	       (CUdeviceptr *pointer, size_t size, CUmemoryPool pool, CUstream handle),
 	       pool ? mg_malloc_async((void **)pointer, size, native(pool), stream) :
 		      MG_ERROR_INVALID_VALUE)
-FORWARD_QUEUED(cuMemFreeAsync, (CUdeviceptr pointer, CUstream handle),
-	       mg_free_async(address_of(pointer), stream))
 
 FORWARD(cuMemPoolExportToShareableHandle, (void *shared, CUmemoryPool pool,
 					   CUmemAllocationHandleType type, unsigned long long flags),

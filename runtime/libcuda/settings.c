@@ -2,47 +2,20 @@
 /* Limits, preferences and peers. They are the device's, so its contexts share them. */
 #include "libcuda.h"
 
-/* Limits that change nothing in the mock, kept so that they read back. */
-static size_t idle_limits[MG_MAX_GPUS][CU_LIMIT_MAX] = {
-	[0 ... MG_MAX_GPUS - 1] = { [CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT] = 2048,
-				    [CU_LIMIT_MAX_L2_FETCH_GRANULARITY] = 64 },
-};
-
-/* Leaves @idle NULL for the core's limits, which have the same numbers. */
-static CUresult find_limit(CUlimit limit, size_t **idle)
+static CUresult check_limit(CUlimit limit)
 {
-	CUcontext context;
-	CUresult ret = libcuda_current(&context) ?: libcuda_require(limit < CU_LIMIT_MAX);
-
-	*idle = NULL;
-	if (ret || limit <= CU_LIMIT_MALLOC_HEAP_SIZE)
-		return ret;
-	if (limit == CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH || limit > CU_LIMIT_PERSISTING_L2_CACHE_SIZE)
-		return CUDA_ERROR_UNSUPPORTED_LIMIT;
-	*idle = &idle_limits[context->device][limit];
-	return CUDA_SUCCESS;
+	return FIRST_ERROR(libcuda_enter(), libcuda_require(limit < CU_LIMIT_MAX),
+			   front_has_limit(limit) ? CUDA_SUCCESS : CUDA_ERROR_UNSUPPORTED_LIMIT);
 }
 
 CUresult cuCtxGetLimit(size_t *value, CUlimit limit)
 {
-	size_t *idle;
-	CUresult ret = find_limit(limit, &idle) ?: libcuda_require(value);
-
-	if (ret || !idle)
-		return ret ?: libcuda_core(mg_device_get_limit((enum mg_limit)limit, value));
-	*value = READ_ONCE(*idle);
-	return CUDA_SUCCESS;
+	return check_limit(limit) ?: libcuda_core(front_get_limit(limit, value));
 }
 
 CUresult cuCtxSetLimit(CUlimit limit, size_t value)
 {
-	size_t *idle;
-	CUresult ret = find_limit(limit, &idle);
-
-	if (ret || !idle)
-		return ret ?: libcuda_core(mg_device_set_limit((enum mg_limit)limit, value));
-	WRITE_ONCE(*idle, value);
-	return CUDA_SUCCESS;
+	return check_limit(limit) ?: libcuda_core(front_set_limit(limit, value));
 }
 
 CUresult cuCtxGetCacheConfig(CUfunc_cache *preference)

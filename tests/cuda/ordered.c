@@ -22,6 +22,7 @@ TEST(cc_ordered_work)
 TEST(cc_ipc)
 {
 	SH("mockgpu run --gpus 2 -- " PROGRAMS "ipc-cc");
+	SH("mockgpu run --gpus 2 --check -- " PROGRAMS "ipc-cc");
 }
 
 TEST(cudart_12)

@@ -118,6 +118,46 @@ CASE(graph_runs_later)
 	hold(&destroyed);
 }
 
+static void set_soon(void *flag)
+{
+	usleep(20000);
+	set(flag);
+}
+
+CASE(blocking_copy_follows_host_work)
+{
+	int *word = managed<int>(), pageable = 0;
+
+	OK(cudaLaunchHostFunc(0, set_soon, &pageable));
+	OK(cudaMemcpy(word, &pageable, sizeof(int), cudaMemcpyDefault));
+	EXPECT(*word == 1);
+}
+
+CASE(batch_reads_when_told)
+{
+	int *gate = managed<int>(), *got = managed<int>(7), in[] = { 1, 2, 3, 4, 5, 6 };
+	void *to[] = { &got[0], &got[1], &got[2] };
+	const void *from[] = { &in[0], &in[1], &in[2] };
+	size_t sizes[] = { sizeof(int), sizeof(int), sizeof(int) }, firsts[] = { 0, 2 };
+	cudaMemcpyAttributes orders[] = { { cudaMemcpySrcAccessOrderDuringApiCall },
+					  { cudaMemcpySrcAccessOrderStream } };
+	cudaMemcpy3DBatchOp box = { { cudaMemcpyOperandTypePointer, { { in, 3 * sizeof(int) } } },
+				    { cudaMemcpyOperandTypePointer, { { &got[3] } } },
+				    { 2 * sizeof(int), 2, 1 },
+				    cudaMemcpySrcAccessOrderStream };
+	const int wanted[] = { 1, 2, 30, 10, 20, 40, 50 };
+	cudaStream_t stream = new_stream();
+
+	OK(cudaLaunchHostFunc(stream, hold, gate));
+	OK(cudaMemcpyBatchAsync(to, from, sizes, 3, orders, firsts, 2, stream));
+	OK(cudaMemcpy3DBatchAsync(1, &box, 0, stream));
+	for (int &each : in)
+		each *= 10;
+	set(gate);
+	finish();
+	EXPECT(!memcmp(got, wanted, sizeof(wanted)));
+}
+
 __managed__ int everywhere;
 
 __global__ void count_everywhere(void)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Two processes of one node. The exporter is a child, forked before either uses the GPU. */
+#include <fcntl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -10,9 +11,15 @@ struct handles {
 	cudaIpcMemHandle_t memory;
 	cudaIpcEventHandle_t event;
 	cudaMemPoolPtrExportData pooled;
+	char pool_path[64];
 };
 
 static int peer;
+
+__global__ void increment(char *byte)
+{
+	++*byte;
+}
 
 static void hold(void *)
 {
@@ -32,13 +39,21 @@ static void export_and_end(void)
 	handles out;
 	cudaEvent_t event;
 	char *memory, *pooled;
+	cudaMemPoolProps shareable = { cudaMemAllocationTypePinned,
+				       cudaMemHandleTypePosixFileDescriptor,
+				       { cudaMemLocationTypeDevice, 0 } };
+	cudaMemPool_t pool;
+	int file;
 
 	for (int i = 0; i < 2; i++)
 		OK(cudaMalloc(&memory, 1024));
 	OK(cudaEventCreateWithFlags(&event, cudaEventInterprocess | cudaEventDisableTiming));
 	OK(cudaIpcGetMemHandle(&out.memory, memory));
 	OK(cudaIpcGetEventHandle(&out.event, event));
-	OK(cudaMallocAsync(&pooled, 8, 0));
+	OK(cudaMemPoolCreate(&pool, &shareable));
+	OK(cudaMemPoolExportToShareableHandle(&file, pool, shareable.handleTypes, 0));
+	snprintf(out.pool_path, sizeof(out.pool_path), "/proc/%d/fd/%d", getpid(), file);
+	OK(cudaMallocFromPoolAsync((void **)&pooled, 8, pool, 0));
 	OK(cudaMemPoolExportPointer(&out.pooled, pooled));
 	OK(cudaLaunchHostFunc(0, hold, NULL));
 	OK(cudaMemsetAsync(pooled, 9, 8));
@@ -55,7 +70,7 @@ static void export_and_end(void)
 CASE(outlives_the_exporter)
 {
 	int ends[2], status;
-	cudaEvent_t event;
+	cudaEvent_t event, brief;
 	void *memory, *again, *pooled;
 	cudaMemPool_t pool;
 	char last;
@@ -71,14 +86,19 @@ CASE(outlives_the_exporter)
 	OK(cudaIpcOpenMemHandle(&again, in.memory, cudaIpcMemLazyEnablePeerAccess));
 	OK(cudaIpcOpenEventHandle(&event, in.event));
 	EXPECT(again == memory && cudaEventQuery(event) == cudaErrorNotReady);
-	OK(cudaStreamWaitEvent(0, event));
+	OK(cudaIpcOpenEventHandle(&brief, in.event));
+	OK(cudaStreamWaitEvent(0, brief));
+	OK(cudaEventDestroy(brief));
 	tell();
 	OK(cudaMemcpy(&last, (char *)memory + 1023, 1, cudaMemcpyDeviceToHost));
 	EXPECT(last == 7);
-	OK(cudaDeviceGetMemPool(&pool, 0));
+	OK(cudaMemPoolImportFromShareableHandle(&pool,
+						(void *)(long)open(in.pool_path, O_RDONLY),
+						cudaMemHandleTypePosixFileDescriptor, 0));
 	OK(cudaMemPoolImportPointer(&pooled, pool, &in.pooled));
+	increment<<<1, 1>>>((char *)pooled);
 	OK(cudaMemcpy(&last, pooled, 1, cudaMemcpyDeviceToHost));
-	EXPECT(last == 9);
+	EXPECT(last == 10);
 	OK(cudaFreeAsync(pooled, 0));
 
 	tell();

@@ -123,6 +123,40 @@ CASE(stream_waits_for_a_value)
 	EXPECT(!cuStreamSynchronize(waiter) && *sum == 1);
 }
 
+CASE(value_in_registered_memory)
+{
+	static int words[2];
+	CUdeviceptr on_device;
+
+	EXPECT(!cudaHostRegister(words, sizeof(words), cudaHostRegisterMapped));
+	EXPECT(!cuMemHostGetDevicePointer(&on_device, words, 0));
+	EXPECT(!cuStreamWaitValue32(NULL, on_device, 1, CU_STREAM_WAIT_VALUE_EQ));
+	EXPECT(!cuStreamWriteValue32(NULL, on_device + sizeof(int), 2, 0));
+	EXPECT(cuStreamQuery(NULL) == CUDA_ERROR_NOT_READY);
+	__atomic_store_n(words, 1, __ATOMIC_RELEASE);
+	EXPECT(!cuStreamSynchronize(NULL) && words[1] == 2 && !cudaHostUnregister(words));
+}
+
+CASE(context_forgets_what_a_stream_frees)
+{
+	CUcontext context;
+	CUdeviceptr freed;
+	void *neighbour, *heir;
+
+	EXPECT(!cudaSetDevice(0) && !cudaMalloc(&neighbour, 5000) && !cuCtxCreate(&context, NULL, 0, 0));
+	EXPECT(!cuMemAlloc(&freed, 5000) && !cuMemFreeAsync(freed, NULL));
+	EXPECT(!cuCtxPopCurrent(NULL) && !cudaMalloc(&heir, 5000) && heir == (void *)freed);
+	EXPECT(!cuCtxDestroy(context) && !cudaFree(heir) && !cudaFree(neighbour));
+}
+
+CASE(both_apis_have_the_same_limits)
+{
+	size_t size;
+
+	EXPECT(!cudaSetDevice(0) && !cudaDeviceSetLimit(cudaLimitMaxL2FetchGranularity, 32));
+	EXPECT(!cuCtxGetLimit(&size, CU_LIMIT_MAX_L2_FETCH_GRANULARITY) && size == 32);
+}
+
 /* Memory of GPU 1, mapped twice: once for GPU 0 too, and once through a shared handle. */
 CASE(mapping_admits_chosen_devices)
 {
