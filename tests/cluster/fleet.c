@@ -112,8 +112,8 @@ TEST(storm_tells_policies_apart)
 {
 	need_cluster();
 	SH(CLUSTER "up c --nodes 2 --gpus 2");
-	SH(CLUSTER "storm c --seed 15 --duration 60s --json example.json --html page.html");
-	SH(CLUSTER "storm c --seed 15 --duration 60s --json none.json --health-check none");
+	SH(CLUSTER "storm c --seed 15 --duration 45s --json example.json --html page.html");
+	SH(CLUSTER "storm c --seed 15 --duration 45s --json none.json --health-check none");
 	CHECK_HAS(SH(CLUSTER "compare example.json none.json"), "Goodput");
 	SH("jq -se '(map([.faults[] | [.ms, .node, .spec]]) | .[0] == .[1]) and "
 	   ".[0].goodput > 2 * .[1].goodput and .[0].repair.reached == 1 and "

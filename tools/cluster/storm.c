@@ -408,7 +408,8 @@ static void restore_fleet(const struct mg_cluster *before)
 
 	idle.health_check = idle.recover = "none";
 	mg_write_policy(&idle);
-	on_head(MG_WORDS("scancel", "--name=train"));
+	/* A job whose node reboots while it ends stays in the queue for a minute. */
+	on_head(MG_WORDS(MG_INSIDE_FILES "/await", "cancelled"));
 	for (int node = 1; node <= before->nr_nodes; node++) {
 		mg_run_on(before, node, "/", MG_WORDS("rm", "-rf", "/var/lib/cluster/incident"),
 			  NULL);
