@@ -45,7 +45,9 @@ TEST(unsupported_call_is_named_once)
 
 static void build_loader(void)
 {
-	SH("mockgpu run cc " SANITIZER_LIBRARY " " SOURCES "load.c -lcuda -o load");
+	/* A toolkit's stub must not stand in for our library. */
+	SH("env -u LIBRARY_PATH mockgpu run cc " SANITIZER_LIBRARY " " SOURCES
+	   "load.c -lcuda -o load");
 }
 
 TEST(plain_compiler_builds_a_program)

@@ -20,6 +20,7 @@ static const struct {
 	{ "LD_LIBRARY_PATH", "lib" },
 	{ "LD_LIBRARY_PATH", MG_PRIVATE_DIR },
 	{ "LIBRARY_PATH", "lib" },
+	{ "LIBRARY_PATH", MG_PRIVATE_DIR },
 	{ "CPATH", "include" },
 };
 
