@@ -32,13 +32,23 @@ static void record(const struct step *step, struct history *history, struct stam
 }
 
 /* The variables come first, then any that is reserved for cooperative groups, then the dynamic. */
+static uint32_t reserved_start(const struct mg_turn *turn)
+{
+	return ALIGN(turn->watch->desc->shared_size, 16);
+}
+
+/* Not checked for races: there, a warp's lanes all write the same value. */
+static bool is_reserved(const struct mg_turn *turn, uint32_t offset)
+{
+	return offset >= reserved_start(turn) && offset < turn->block->kernel->image->shared_size;
+}
+
 static uint32_t usable_size(const struct mg_turn *turn)
 {
-	uint32_t variables = turn->watch->desc->shared_size;
 	uint32_t all =
 		turn->block->kernel->image->shared_size + turn->block->launch->dynamic_shared;
 
-	return all > ALIGN(variables, 16) ? all : variables;
+	return all > reserved_start(turn) ? all : turn->watch->desc->shared_size;
 }
 
 static struct mg_finding finding_at(const struct step *step, enum mg_defect defect, uint32_t offset)
@@ -88,6 +98,8 @@ void mg_check_shared(const struct step *step, uint32_t lanes)
 		uint32_t offset = step->addresses[lane];
 
 		stray.address = offset;
+		if (is_reserved(step->turn, offset))
+			continue;
 		if (stray.address + stray.size <= stray.entry.size)
 			check_lane(step, lane, offset);
 		else if (!has_cluster || !(offset >> MG_RANK_SHIFT))

@@ -155,7 +155,7 @@ static __global__ void use_reserved(void)
 	unsigned int offset;
 
 	asm("mov.u32 %0, %%reserved_smem_offset_1;" : "=r"(offset));
-	asm volatile("st.shared.u32 [%0], %0;" ::"r"(offset + 4 * threadIdx.x) : "memory");
+	asm volatile("st.shared.u32 [%0], %0;" ::"r"(offset) : "memory");
 }
 
 CASE(sound_program)
