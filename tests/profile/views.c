@@ -31,6 +31,13 @@ TEST(page_does_not_grow_and_keeps_text_as_text)
 	CHECK_HAS(SH_STATUS(2, "mockgpu profile --html same --json ./same true"), "two outputs");
 }
 
+TEST(forgotten_file_name_spares_the_program)
+{
+	SH("cp /bin/true app");
+	CHECK_HAS(SH_STATUS(2, "mockgpu profile --html ./app 100"), "./app is a program");
+	SH("cmp /bin/true app");
+}
+
 TEST(page_outlives_a_closed_pipe)
 {
 	SH("mockgpu profile --html page.html " CASES " matmul 2>&1 | true");

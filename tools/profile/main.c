@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* The options of mockgpu profile, and its table of writers. */
+#include <elf.h>
 #include <fcntl.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -55,11 +57,27 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 	return 0;
 }
 
+static bool is_program(const char *path)
+{
+	struct stat status;
+	char start[SELFMAG + 1] = "";
+	FILE *file = !stat(path, &status) && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+	bool has_start = file && fgets(start, sizeof(start), file);
+
+	if (file)
+		fclose(file);
+	return has_start && (!strcmp(start, ELFMAG) || !strncmp(start, "#!", 2));
+}
+
 /* Before the command runs, so that a bad path costs no run. What the file holds stays till then. */
 static void open_output(struct output *output)
 {
-	int fd = open(output->path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+	int fd;
 
+	if (is_program(output->path))
+		mg_die(MG_EXIT_USAGE, "%s is a program: name the output's FILE before the command",
+		       output->path);
+	fd = open(output->path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
 	if (fd < 0)
 		mg_die(MG_EXIT_USAGE, "cannot write %s: %m", output->path);
 	output->file = mg_must(fdopen(fd, "a"));

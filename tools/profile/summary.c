@@ -7,6 +7,11 @@
 #define MAX_ADVICE 3
 #define NAME_WIDTH 28
 
+static const char *plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
 static void print_row(FILE *out, const struct profile *profile, const struct kernel *kernel)
 {
 	char *name = short_name(&kernel->slowest);
@@ -23,10 +28,10 @@ static void print_warps(FILE *out, const struct launch *launch)
 	const char *mark = raw->from_cubin ? "" : "~";
 
 	fprintf(out,
-		"  Occupancy   %s%.0f%%: %s%u blocks an SM, limited by %s; %s%u registers, %u B shared",
+		"  Occupancy   %s%.0f%%: %s%u block%s an SM, limited by %s; %s%u registers, %u B shared",
 		mark, 100 * occupancy(launch), mark, launch->blocks_per_sm,
-		resource_words[launch->limiter], mark, raw->registers,
-		raw->static_shared + raw->dynamic_shared);
+		plural(launch->blocks_per_sm), resource_words[launch->limiter], mark,
+		raw->registers, raw->static_shared + raw->dynamic_shared);
 	if (raw->spilled)
 		fprintf(out, ", %s%u B spilled", mark, raw->spilled);
 	fprintf(out,
@@ -64,15 +69,15 @@ static void print_traffic(FILE *out, const struct launch *launch)
 	} spaces[] = {
 		{ "Global",
 		  { "loads", "stores", "atomics" },
-		  "sectors",
+		  "sector",
 		  MG_COUNT_global_load_requests },
 		{ "Shared",
 		  { "loads", "stores", "atomics" },
-		  "conflicts",
+		  "conflict",
 		  MG_COUNT_shared_load_requests },
-		{ "Local", { "loads", "stores" }, "sectors", MG_COUNT_local_load_requests },
-		{ "Constant", { "loads" }, "replays", MG_COUNT_constant_requests },
-		{ "Texture", { "fetches" }, "sectors", MG_COUNT_texture_requests },
+		{ "Local", { "loads", "stores" }, "sector", MG_COUNT_local_load_requests },
+		{ "Constant", { "loads" }, "replay", MG_COUNT_constant_requests },
+		{ "Texture", { "fetches" }, "sector", MG_COUNT_texture_requests },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(spaces); i++) {
@@ -84,9 +89,9 @@ static void print_traffic(FILE *out, const struct launch *launch)
 				continue;
 			if (!any)
 				fprintf(out, "  %-12s", spaces[i].title);
-			fprintf(out, "%s%s: %s requests, %s %s", any ? "; " : "",
-				spaces[i].kinds[kind], SCALED(counts[0], ""), SCALED(counts[2], ""),
-				spaces[i].cost);
+			fprintf(out, "%s%s: %s request%s, %s %s%s", any ? "; " : "",
+				spaces[i].kinds[kind], SCALED(counts[0], ""), plural(counts[0]),
+				SCALED(counts[2], ""), spaces[i].cost, plural(counts[2]));
 			any = true;
 		}
 		if (any)
@@ -110,12 +115,14 @@ static void print_memory(FILE *out, const struct launch *launch)
 			ratio(launch->flops, launch->unique_bytes),
 			ridge(launch->model, launch->precision),
 			is_compute_bound(launch) ? "compute" : "memory");
-	if (launch->wait_cycles)
+	if (launch->wait_cycles) {
+		unsigned int to_hide = warps_to_hide(launch->wait_cycles, launch->work_cycles);
+
 		fprintf(out,
-			"  Latency     hiding ~%.0f cycles with ~%.0f of work takes ~%u warps a scheduler, and it has ~%.3g\n",
-			launch->wait_cycles, launch->work_cycles,
-			warps_to_hide(launch->wait_cycles, launch->work_cycles),
+			"  Latency     hiding ~%.0f cycles with ~%.0f of work takes ~%u warp%s a scheduler, and it has ~%.3g\n",
+			launch->wait_cycles, launch->work_cycles, to_hide, plural(to_hide),
 			launch->resident_warps / MG_SM_PARTITIONS);
+	}
 }
 
 static void print_details(FILE *out, const struct kernel *kernel)
