@@ -317,6 +317,9 @@ static inline bool mg_is_traced(const struct mg_channel *channel)
 	return unlikely(channel->trace_ring);
 }
 
+/* spread.c: before a slice. @has_company says that there is work for another worker too. */
+void mg_worker_spread(unsigned int worker, bool has_company);
+
 /* idle.c */
 void mg_engine_offer_locked(struct mg_engine *engine);
 void mg_engine_idle_locked(struct mg_engine *engine, int64_t *last_work_ns);

@@ -453,6 +453,7 @@ void *mg_worker_run(void *unused)
 	for (;;) {
 		struct mg_stream *stream;
 		uint64_t first_block;
+		bool has_company;
 		int64_t start;
 
 		fw.starter_is_worker = true;
@@ -467,8 +468,11 @@ void *mg_worker_run(void *unused)
 			continue;
 		if ((fw.sms.sleeping || fw.sms.spinning) && pick_locked())
 			mg_engine_offer_locked(&fw.sms);
+		has_company =
+			stream->launch.running > 1 || stream->launch.claimed < stream->launch.total;
 		pthread_mutex_unlock(&fw.lock);
 
+		mg_worker_spread(slice.worker, has_company);
 		/* What the blocks wait for may be a thread that needs this core. */
 		if (all_spin)
 			sched_yield();
