@@ -43,7 +43,8 @@ struct shared_word {
 
 /* What is kept of a block. Time goes on from one block to the next, so that little needs clearing. */
 struct notes {
-	uint32_t start, now;
+	uint32_t start, now; /* all that came before the first has happened */
+	uint32_t cluster_releases;
 	struct clock warps[MOST_WARPS];
 	struct clock
 		flags[NR_FLAG_CLOCKS]; /* by the address of a word through which threads signal */

@@ -118,10 +118,15 @@ void mg_check_note(struct mg_turn *turn, struct mg_finding *finding, struct stam
 static bool enter(struct mg_turn *turn)
 {
 	uint32_t nr_words = turn->block->ctx->shared_size / 4;
+	uint32_t releases = mg_cluster_releases(turn->block->cluster);
 	struct notes *notes = turn->block->notes;
 
-	if (!turn->is_first)
+	if (!turn->is_first) {
+		if (notes->cluster_releases != releases)
+			notes->start = ++notes->now;
+		notes->cluster_releases = releases;
 		return true;
+	}
 	if (!notes || notes->nr_words < nr_words || notes->now > INT32_MAX) {
 		free(notes);
 		notes = calloc(1, sizeof(*notes) + nr_words * sizeof(*notes->words));
@@ -131,6 +136,7 @@ static bool enter(struct mg_turn *turn)
 		notes->nr_words = nr_words;
 	}
 	notes->start = ++notes->now;
+	notes->cluster_releases = releases;
 	notes->gatherings_in_use = 0;
 	return true;
 }

@@ -55,7 +55,7 @@
 	X(clamp) X(l) X(f4e) X(b4e) X(rc8) X(ecl) X(ecr) X(rc16) X(finite) X(infinite) X(number) \
 	X(notanumber) X(normal) X(subnormal) X(sync) X(up) X(down) X(bfly) X(all) X(any) X(uni) \
 	X(ballot) X(cv) X(cg) X(nc) X(warp) X(arrive) X(red) X(popc) X(cta) X(cluster) X(v8) X(xorsign) \
-	X(po) X(shr7) X(shr15)
+	X(po) X(shr7) X(shr15) X(acq_rel)
 
 #define M_ROUND "rn|rz|rm|rp"
 #define M_ORDER "!eq|ne|lt|le|gt|ge"

@@ -38,7 +38,7 @@ static bool continues_request(const struct function *function, const struct insn
 static void probe_access(struct function *function, const struct insn *insn)
 {
 	bool is_ordered = HAS(insn, volatile) || HAS(insn, relaxed) || HAS(insn, acquire) ||
-			  HAS(insn, release);
+			  HAS(insn, release) || HAS(insn, acq_rel);
 	unsigned int count = insn->op == OP_ld ? insn->nr_dst :
 			     insn->op == OP_st ? insn->nr_src - 1 :
 						 1 + HAS(insn, v2);

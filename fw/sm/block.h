@@ -227,6 +227,8 @@ int mg_cluster_bind(struct mg_sm_block *host, const struct mg_sm_launch *launch)
 void mg_cluster_start(struct cluster *cluster, uint64_t index, uint32_t sm);
 enum mg_sm_result mg_cluster_run(struct cluster *cluster, struct mg_sm_memory *memory,
 				 int64_t *fuel, struct mg_trap *trap);
+/* How often its barrier has opened, which it does only between turns. @cluster may be NULL. */
+uint32_t mg_cluster_releases(const struct cluster *cluster);
 /* Checks an access to the shared memory of another block. */
 uint8_t *mg_cluster_locate(struct mg_sm_block *block, union mg_access access, uint32_t address);
 

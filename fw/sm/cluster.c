@@ -13,6 +13,7 @@ struct cluster {
 	uint32_t shape[3];
 	uint32_t size;
 	uint32_t turn;
+	uint32_t releases; /* of its barrier */
 	uint32_t running; /* a bit for each block */
 	struct mg_sm_block *blocks[MG_MAX_CLUSTER_BLOCKS];
 	uint32_t arrived[MG_MAX_CLUSTER_BLOCKS][MG_LANES]; /* lanes of each warp */
@@ -99,7 +100,13 @@ static bool try_release(struct cluster *cluster)
 				return false;
 	}
 	memset(cluster->arrived, 0, sizeof(cluster->arrived));
+	cluster->releases++;
 	return true;
+}
+
+uint32_t mg_cluster_releases(const struct cluster *cluster)
+{
+	return cluster ? cluster->releases : 0;
 }
 
 enum mg_sm_result mg_cluster_run(struct cluster *cluster, struct mg_sm_memory *memory,

@@ -149,6 +149,31 @@ static __global__ void cooperate(int *out)
 	}
 }
 
+static __device__ int raise_flag(int *flag, int bits)
+{
+	asm volatile("atom.or.acq_rel.cta.b32 %0, [%1], %0;" : "+r"(bits) : "l"(flag) : "memory");
+	return bits;
+}
+
+/* A cluster's barrier, and an atomic that both acquires and releases. */
+static __global__ void hand_over(int *out)
+{
+	__shared__ int flag, early, word;
+
+	if (!threadIdx.x)
+		flag = early = 0;
+	asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+	atomicAdd(out, *(volatile int *)&early);
+	if (!threadIdx.x) {
+		word = 1;
+		raise_flag(&flag, 1);
+	} else if (threadIdx.x == 32) {
+		while (!raise_flag(&flag, 0))
+			;
+		atomicAdd(out, word - 1);
+	}
+}
+
 /* Where NVIDIA's cooperative groups keep the state of tiles larger than a warp. */
 static __global__ void use_reserved(void)
 {
@@ -165,6 +190,7 @@ CASE(sound_program)
 	poke_and_free(513, 512);
 	run_share<NONE>();
 	cooperate<<<3, 96>>>(out);
+	hand_over<<<1, 64>>>(out);
 	use_reserved<<<1, 32>>>();
 	OK(cudaMallocHost(&pinned, 256));
 	OK(cudaMallocAsync(&pooled, 256, 0));
