@@ -7,8 +7,8 @@
 #define MATMUL "\"$BUILD/examples/matmul\""
 #define GPU1 "/sys/bus/pci/devices/0000:2a:00.0"
 #define NR_CYCLES 100
-/* Less than any object that each cycle left would come to, with slub_debug's red zones. */
-#define SLAB_NOISE (NR_CYCLES * 64)
+/* The whole kernel's use drifts by some 20 KB either way. The driver's own is counted exactly. */
+#define SLAB_NOISE (64 << 10)
 
 /* For "make check-vm". */
 #define THOROUGH_TEST(name)                                            \
