@@ -60,8 +60,9 @@ TEST(fleet_bad_board_waits_for_a_technician)
 		     "mockgpu drill run --array 2 --json all.json healthy off-bus pcie-degraded "
 		     "-- true; test $? = 1"),
 		  "1 of 3 drills passed, 2 failed");
-	CHECK_HAS(SH(HEAD "srun --chdir /var/tmp env SLURM_ARRAY_TASK_ID=1 SLURM_ARRAY_TASK_COUNT=1 "
-			  "mockgpu drill run --task healthy -- true"),
+	CHECK_HAS(SH(HEAD
+		     "srun --chdir /var/tmp env SLURM_ARRAY_TASK_ID=1 SLURM_ARRAY_TASK_COUNT=1 "
+		     "mockgpu drill run --task healthy -- true"),
 		  "not one of the cluster's shared folders");
 	CHECK_HAS(SH(HEAD "sinfo -R"), "needs a technician");
 	SH(CLUSTER "replace c n1 --gpu 1");
@@ -72,14 +73,15 @@ TEST(fleet_bad_board_waits_for_a_technician)
 /* In a mount namespace of its own, the host seems to have a Slurm whose every file is a trap. */
 TEST(fleet_leaves_the_host_alone)
 {
-	const char *mounts = SH("grep -v mockgpu /proc/self/mounts");
 	pid_t pid;
 
 	need_cluster();
 	SH("printf '#!/bin/sh\\necho \"my \\\\\"check\\\\\" $(hostname)\"; exit 1\\n' >check; chmod +x check");
 	SH("unshare -m sh -c 'mount -t tmpfs none /etc/slurm && echo trap >/etc/slurm/slurm.conf && "
-	   "echo trap >/etc/slurm/plugstack.conf && " CLUSTER
-	   "up c --nodes 1 --health-check ./check && "
+	   "echo trap >/etc/slurm/plugstack.conf && mount --make-rshared / && "
+	   "cat /proc/self/mounts >mounts && " CLUSTER
+	   "up c --nodes 1 --health-check ./check && " CLUSTER
+	   "shell c n1 -- true && ! grep -vxFf mounts /proc/self/mounts && "
 	   "test $(cat /etc/slurm/* | grep -c .) = 2'");
 	setenv("SLURM_CONF", "/absent", 1);
 	setenv("SINFO_PARTITION", "absent", 1);
@@ -88,7 +90,7 @@ TEST(fleet_leaves_the_host_alone)
 		SH(HEAD
 		   "sh -c 'ls /etc/slurm/plugstack.conf c/nodes/n1 2>/dev/null; tail -n +3 /proc/net/dev | wc -l'"),
 		"2\n");
-	CHECK_STR(SH("grep -v mockgpu /proc/self/mounts"), mounts);
+	SH_STATUS(1, "grep -F \"$PWD\" /proc/self/mounts");
 	CHECK_HAS(SH_STATUS(1, CLUSTER "up c"), "already up");
 	cluster_down("c");
 
@@ -99,6 +101,27 @@ TEST(fleet_leaves_the_host_alone)
 		CHECK_EQ(sh_wait(pid), 128 + signal);
 	}
 	CHECK(access("cut15", F_OK));
+}
+
+TEST(fleet_outlasts_a_killed_storm_and_lost_settings)
+{
+	const char *policy;
+	pid_t pid;
+
+	need_cluster();
+	SH(CLUSTER "up c --nodes 1 --gpus 1");
+	CHECK_HAS(SH_STATUS(2, CLUSTER "inject c head off-bus"), "choose from n1");
+	policy = SH("find c/etc -type l | sort");
+	pid = sh_start(CLUSTER "storm c --days 300000 --health-check none >log");
+	sh_until("grep -q 's fault ' log " SLOWLY);
+	kill(pid, SIGKILL);
+	CHECK_EQ(sh_wait(pid), 128 + SIGKILL);
+	sh_until("test -L c/etc/recover " SLOWLY);
+	CHECK_STR(SH("find c/etc -type l | sort"), policy);
+	CHECK_STR(SH(HEAD "squeue -h"), "");
+	SH_STATUS(1, CLUSTER "status c | grep fault:");
+	SH("rm c/cluster.json");
+	cluster_down("c");
 }
 
 TEST(fleet_joins_another_slurm)

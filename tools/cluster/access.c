@@ -60,11 +60,14 @@ static int pass_on(const struct mg_request *request, const char *verb, const cha
 {
 	const char **argv = mg_must(calloc(request->nr_words + 2, sizeof(*argv)));
 	struct mg_cluster cluster;
-	int count = 0;
+	int count = 0, member;
 
 	mg_cluster_enter(&cluster, request->words[0]);
-	setenv(MG_NODE_VARIABLE,
-	       mg_member_dir(&cluster, mg_member_parse(&cluster, request->words[1])), 1);
+	member = mg_member_parse(&cluster, request->words[1]);
+	if (member == MG_HEAD && strcmp(verb, "reboot") != 0)
+		mg_die(MG_EXIT_USAGE, "the head has no GPU in use; choose from %s to %s",
+		       mg_member_name(&cluster, 1), mg_member_name(&cluster, cluster.nr_nodes));
+	setenv(MG_NODE_VARIABLE, mg_member_dir(&cluster, member), 1);
 	argv[count++] = mg_tree_file("bin/mockgpu");
 	argv[count++] = verb;
 	for (int i = 2; i < request->nr_words; i++)

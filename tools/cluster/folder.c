@@ -97,13 +97,15 @@ void mg_cluster_lock(const struct mg_cluster *cluster)
 
 void mg_cluster_tidy(const struct mg_cluster *cluster)
 {
-	mg_for_each_member(member, cluster) {
-		const char *dir = mg_member_dir(cluster, member);
+	mg_remove_tree(mg_cluster_path(cluster, MG_DRILLS_DIR));
+	for (char **name = mg_list(mg_cluster_path(cluster, MG_NODES_DIR)); *name; name++) {
+		const char *dir = mg_text("%s/" MG_NODES_DIR "/%s", cluster->dir, *name);
 
+		if (!mg_is_folder(dir))
+			continue;
 		mg_folder_tidy(dir);
 		unlink(mg_text("%s/" MG_DRILL_SOCKET, dir));
 	}
-	mg_remove_tree(mg_cluster_path(cluster, MG_DRILLS_DIR));
 	unlink(mg_cluster_path(cluster, SHARES_FILE));
 }
 

@@ -6,6 +6,8 @@
  */
 #include <signal.h>
 #include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
 
 #include "storm.h"
 
@@ -30,6 +32,12 @@ static struct {
 } storm;
 
 static volatile sig_atomic_t is_interrupted;
+
+/* What there is to undo. It is shared with the mender. */
+static struct {
+	pid_t keeper; /* of the cluster, while the storm has changed it */
+	size_t nr_injected;
+} *damage;
 
 static json_int_t now_ms(void)
 {
@@ -256,17 +264,16 @@ static void follow_job(json_t *slurm)
 static void watch(void)
 {
 	json_int_t duration_ms = mg_number_of(storm.report, "duration_ms");
-	size_t next = 0;
 	json_t *fault;
 
 	for (json_int_t ms = 0; ms < duration_ms && !is_interrupted;) {
 		json_t *slurm;
 
 		ms = now_ms();
-		while ((fault = json_array_get(storm.faults, next)) &&
+		while ((fault = json_array_get(storm.faults, damage->nr_injected)) &&
 		       mg_number_of(fault, "ms") <= ms) {
+			damage->nr_injected++;
 			inject(fault);
-			next++;
 		}
 		slurm = mg_ask_slurm(&storm.cluster);
 		for (int node = 1; slurm && node <= storm.cluster.nr_nodes; node++)
@@ -386,8 +393,6 @@ static long start_job(int spares)
 {
 	int64_t deadline = mg_now_ns() + PATIENCE_NS;
 
-	storm.folder = mg_cluster_path(&storm.cluster, STORM_DIR);
-	mg_make_folder(storm.folder);
 	unlink(mg_text("%s/checkpoint", storm.folder));
 	unlink(mg_text("%s/train.log", storm.folder));
 	mg_share_with_all(&storm.cluster, storm.folder);
@@ -414,12 +419,49 @@ static void restore_fleet(const struct mg_cluster *before)
 		mg_run_on(before, node, "/", MG_WORDS("rm", "-rf", "/var/lib/cluster/incident"),
 			  NULL);
 		mg_for_each(fault, storm.faults)
-			if (has(fault, "injected_ms") &&
+			if (fault_at < damage->nr_injected &&
 			    !strcmp(mg_text_of(fault, "node"), mg_member_name(before, node)))
 				replace_board(node, mg_number_of(fault, "gpu"));
 	}
 	on_head(MG_WORDS(MG_INSIDE_FILES "/await", "calm"));
 	mg_write_policy(before);
+	damage->keeper = 0;
+}
+
+/* Fails with EWOULDBLOCK, or waits, while a storm has the cluster. It is ours until we end. */
+static int lock_cluster(int flags)
+{
+	return flock(open(mg_cluster_path(&storm.cluster, MG_ETC_DIR), O_RDONLY | O_CLOEXEC),
+		     LOCK_EX | flags);
+}
+
+/* It outlives a storm that is killed or fails, and restores the fleet in its place. */
+static void start_mender(void)
+{
+	int alive[2];
+	pid_t mender;
+	char byte;
+
+	damage = mmap(NULL, sizeof(*damage), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
+		      0);
+	if (damage == MAP_FAILED || pipe2(alive, O_CLOEXEC))
+		mg_die(MG_EXIT_REFUSED, "cannot start the storm: %m");
+	mender = mg_fork();
+	if (mender) {
+		close(alive[0]);
+		return;
+	}
+	prctl(PR_SET_PDEATHSIG, 0);
+	setsid();
+	close(alive[1]);
+	dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
+	dup2(STDOUT_FILENO, STDERR_FILENO);
+	if (read(alive[0], &byte, 1) || !damage->keeper || lock_cluster(0) ||
+	    mg_keeper_of(&storm.cluster) != damage->keeper)
+		_exit(0);
+	mg_cluster_enter(&storm.cluster, storm.cluster.dir);
+	restore_fleet(&storm.cluster);
+	_exit(0);
 }
 
 static void interrupt(int number)
@@ -438,16 +480,16 @@ static void start_clock(void)
 
 static void claim_cluster(const struct mg_request *request)
 {
-	int lock;
-
+	storm.folder = mg_cluster_path(&storm.cluster, STORM_DIR);
+	storm.faults = json_object_get(storm.report, "faults");
+	start_mender();
 	mg_cluster_enter(&storm.cluster, request->words[0]);
 	if (storm.cluster.is_joined)
 		mg_die(MG_EXIT_REFUSED, "a storm needs a cluster of 'mockgpu cluster up'");
 	if (request->spares >= storm.cluster.nr_nodes)
 		mg_die(MG_EXIT_USAGE, "--spares leaves the job none of the %d nodes",
 		       storm.cluster.nr_nodes);
-	lock = open(mg_cluster_path(&storm.cluster, MG_ETC_DIR), O_RDONLY | O_CLOEXEC);
-	if (flock(lock, LOCK_EX | LOCK_NB))
+	if (lock_cluster(LOCK_NB))
 		mg_die(MG_EXIT_REFUSED, "another storm is running on this cluster");
 	need_calm();
 }
@@ -457,7 +499,6 @@ static int run_storm(const struct mg_request *request)
 	const struct mg_cluster before = storm.cluster;
 	long first_step;
 
-	storm.faults = json_object_get(storm.report, "faults");
 	storm.timeline = json_array();
 	storm.outages = json_array();
 	storm.technician_ms = (request->technician_ns ?: DEFAULT_TECHNICIAN_NS) / NSEC_PER_MSEC;
@@ -468,6 +509,8 @@ static int run_storm(const struct mg_request *request)
 	signal(SIGHUP, interrupt);
 	signal(SIGPIPE, interrupt);
 	mg_choose_policy(&storm.cluster, request);
+	mg_make_folder(storm.folder);
+	damage->keeper = mg_keeper_of(&storm.cluster);
 	mg_write_policy(&storm.cluster);
 	puts("\nStarting the training job");
 	first_step = start_job(request->spares);

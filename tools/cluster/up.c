@@ -272,11 +272,15 @@ MG_VERB(serve)
 /* The keeper ends only once the kernel has ended every other process of its namespace. */
 MG_VERB(down)
 {
-	struct mg_cluster cluster;
+	struct mg_cluster cluster = { .dir = request->words[0] };
 	pid_t keeper;
 
 	mg_need_root();
-	mg_cluster_need(&cluster, request->words[0]);
+	/* One that is up needs no settings to end, so they may be lost or damaged. */
+	if (mg_keeper_of(&cluster))
+		cluster.dir = mg_must(realpath(cluster.dir, NULL));
+	else
+		mg_cluster_need(&cluster, request->words[0]);
 	while ((keeper = mg_keeper_of(&cluster))) {
 		int pidfd = pidfd_open(keeper, 0);
 
