@@ -64,8 +64,11 @@ c-sources = $(sort $(objects:$(O)/obj/%.o=%.c))
 format:
 	@$$(scripts/deps find clang-format) -i $(sources)
 
+# How far the analyzer follows each function. Its own default, 225000, takes longer than CI has.
+TIDY_NODES ?= 20000
 tidy/%: % | need-lint
-	@$$(scripts/deps find clang-tidy) --quiet $< -- $(base-cflags) $(cflags-$<) 2>/dev/null
+	@$$(scripts/deps find clang-tidy) --quiet $< -- $(base-cflags) $(cflags-$<) \
+		-Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES) 2>/dev/null
 
 # By the path under which the objects were made, so that none is made again.
 sparse: vm | need-lint

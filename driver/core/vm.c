@@ -89,7 +89,8 @@ static void free_locked(struct mg_vm *vm, struct mg_buffer *buffer)
 {
 	struct mg_buffer *mapping, *next;
 
-	for_each_mapping(mapping, next, buffer) free_locked(vm, mapping);
+	for_each_mapping(mapping, next, buffer)
+		free_locked(vm, mapping);
 	for (int i = 0; i < MG_MAX_GPUS; i++)
 		if (vm->channels[i])
 			unmap(vm->channels[i], buffer);
@@ -192,7 +193,8 @@ int mg_vm_map_target_locked(struct mg_channel *channel, u32 target)
 		if (buffer->target != target)
 			continue;
 		ret = ret ?: map(channel, buffer);
-		for_each_mapping(mapping, later, buffer) ret = ret ?: map(channel, mapping);
+		for_each_mapping(mapping, later, buffer)
+			ret = ret ?: map(channel, mapping);
 	}
 	return ret;
 }
@@ -208,7 +210,8 @@ void mg_vm_free_target_locked(struct mg_vm *vm, u32 target)
 	struct mg_buffer *buffer, *next, *mapping, *later;
 
 	for_each_buffer(buffer, next, vm) {
-		for_each_mapping(mapping, later, buffer) free_if_on_locked(vm, mapping, target);
+		for_each_mapping(mapping, later, buffer)
+			free_if_on_locked(vm, mapping, target);
 		free_if_on_locked(vm, buffer, target);
 	}
 }

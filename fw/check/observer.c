@@ -178,8 +178,7 @@ static void observe(struct mg_turn *turn, const struct mg_event *first, const st
 
 	step.turn = turn;
 	step.notes = turn->block->notes;
-	for_each_event(event, probe, turn, first, last)
-	{
+	for_each_event(event, probe, turn, first, last) {
 		if (!event->lanes)
 			continue;
 		step.event = event;

@@ -352,8 +352,7 @@ void mg_profile_observe(struct mg_turn *turn, const struct mg_event *first,
 	const struct mg_probe *probe;
 	uint32_t busy = 0;
 
-	for_each_event(event, probe, turn, first, end)
-	{
+	for_each_event(event, probe, turn, first, end) {
 		struct account *account = &accounts[event->probe];
 		bool is_served = false;
 

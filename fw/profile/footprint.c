@@ -7,8 +7,9 @@ static struct page_marks *take_blank(struct hierarchy *hierarchy)
 {
 	struct page_marks *marks = READ_ONCE(hierarchy->blank);
 
-	while (marks && !__atomic_compare_exchange_n(&hierarchy->blank, &marks, READ_ONCE(marks->next),
-						     false, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+	while (marks &&
+	       !__atomic_compare_exchange_n(&hierarchy->blank, &marks, READ_ONCE(marks->next),
+					    false, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
 		;
 	return marks ?: calloc(1, sizeof(*marks));
 }
@@ -22,8 +23,8 @@ struct page_marks *mg_footprint_add(struct hierarchy *hierarchy, uint64_t index)
 	marks->index = index;
 	WRITE_ONCE(marks->next, __atomic_exchange_n(&hierarchy->marked, marks, __ATOMIC_RELAXED));
 	/* Another worker may have been quicker. These marks then stay blank. */
-	__atomic_compare_exchange_n(&hierarchy->pages[index], &other, marks, false, __ATOMIC_ACQ_REL,
-				    __ATOMIC_ACQUIRE);
+	__atomic_compare_exchange_n(&hierarchy->pages[index], &other, marks, false,
+				    __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
 	return other ?: marks;
 }
 

@@ -116,8 +116,9 @@ static void charge(const struct insn *insn, uint32_t tally, enum mg_counter coun
 
 	if (!amount)
 		return;
-	for (uint32_t i = variant.charges.size; i-- && variant.charges.at[i].tally == tally;) {
-		struct mg_charge *old = &variant.charges.at[i];
+	for (uint32_t i = variant.charges.size; i && variant.charges.at[i - 1].tally == tally;
+	     i--) {
+		struct mg_charge *old = &variant.charges.at[i - 1];
 
 		if (old->source == row.source && old->counter == counter) {
 			old->amount += amount;
@@ -151,7 +152,7 @@ static void charge_operation(const struct insn *insn, uint32_t tally)
 						       MG_COUNT_hadd;
 	uint32_t halves = add == MG_COUNT_hadd ? types[insn->type].bits / 16 : 1;
 
-	charge(insn, tally, MG_COUNT_texture_requests, false, reaches_texels(insn));
+	charge(insn, tally, MG_COUNT_texture_requests, false, (uint32_t)reaches_texels(insn));
 	if (insn->op == OP_tensor)
 		charge_product(insn, tally);
 	if (insn->macro && insn->op != OP_fma)
@@ -199,7 +200,7 @@ static void charge_operation(const struct insn *insn, uint32_t tally)
 
 static uint32_t charge_insn(const struct insn *insn, uint32_t tally)
 {
-	bool is_own = insn->op != OP_label && !insn->is_guard && !insn->is_sequel;
+	uint32_t is_own = insn->op != OP_label && !insn->is_guard && !insn->is_sequel;
 	struct cost cost = cost_of(insn);
 
 	charge(insn, tally, MG_COUNT_instructions, false, is_own);
@@ -245,7 +246,7 @@ static uint64_t critical_path(const struct function *function, const struct insn
 	static const struct function *sized_for;
 	uint64_t longest = 0, stored = 0;
 
-	if (sized_for != function)
+	if (!ready || sized_for != function)
 		ready = NEW(struct ready, function->registers.size);
 	sized_for = function;
 	for (const struct insn *insn = insns; insn < insns + count; insn++) {

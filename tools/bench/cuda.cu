@@ -57,7 +57,8 @@ void device_prepare(const struct launch *launch)
 void device_launch(void)
 {
 #define KERNEL_ADDRESS(name, ...) (const void *)name,
-	static const void *const kernels[] = { SUITE(KERNEL_ADDRESS) SHAPES(KERNEL_ADDRESS) KERNEL_ADDRESS(empty) };
+	static const void *const kernels[] = { SUITE(KERNEL_ADDRESS) SHAPES(KERNEL_ADDRESS)
+						       KERNEL_ADDRESS(empty) };
 	void *args[] = { &buffers[BUFFER_X], &buffers[BUFFER_Y], &buffers[BUFFER_Z], &prepared.n };
 	dim3 grid(prepared.grid_x, prepared.grid_y), block(prepared.block_x, prepared.block_y);
 

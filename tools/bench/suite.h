@@ -36,8 +36,9 @@
 #define BY ((int)blockIdx.y)
 #define THREADS ((int)(gridDim.x * blockDim.x))
 #define GLOBAL
-#define STORE_HALF(value, i, to) \
-	asm("{ .reg .b16 h; cvt.rn.f16.f32 h, %1; st.b16 [%0], h; }" ::"l"((short *)(to) + (i)), "f"(value))
+#define STORE_HALF(value, i, to)                                                                 \
+	asm("{ .reg .b16 h; cvt.rn.f16.f32 h, %1; st.b16 [%0], h; }" ::"l"((short *)(to) + (i)), \
+	    "f"(value))
 #define FAST_SIN __sinf
 #endif
 

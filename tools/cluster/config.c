@@ -135,15 +135,14 @@ static json_t *template_values(const struct mg_cluster *cluster)
 				  name, name);
 		addresses = mg_text("%s%s%s", addresses, *addresses ? "," : "", cluster->address);
 	}
-	return json_pack(
-		"{ss ss ss ss ss ss ss ss ss ss}", "NODES",
-		mg_text("%s%s", cluster->prefix, range(1, cluster->nr_nodes)), "PORTS",
-		range(cluster->port, cluster->nr_nodes), "ADDRESSES", addresses, "GPUS",
-		mg_text("%d", cluster->nr_gpus), "MINORS", range(0, cluster->nr_gpus), "INTERVAL",
-		mg_text("%d", interval_seconds(cluster)),
-		"TARGETS", targets, "FILES", MG_INSIDE_FILES, "MOCKGPU",
-		unit_word(mg_tree_file("bin/mockgpu"), true), "DIR",
-		unit_word(cluster->dir, false));
+	return json_pack("{ss ss ss ss ss ss ss ss ss ss}", "NODES",
+			 mg_text("%s%s", cluster->prefix, range(1, cluster->nr_nodes)), "PORTS",
+			 range(cluster->port, cluster->nr_nodes), "ADDRESSES", addresses, "GPUS",
+			 mg_text("%d", cluster->nr_gpus), "MINORS", range(0, cluster->nr_gpus),
+			 "INTERVAL", mg_text("%d", interval_seconds(cluster)), "TARGETS", targets,
+			 "FILES", MG_INSIDE_FILES, "MOCKGPU",
+			 unit_word(mg_tree_file("bin/mockgpu"), true), "DIR",
+			 unit_word(cluster->dir, false));
 }
 
 /* Replaces each @NAME@. */

@@ -350,8 +350,7 @@ static int list_units(void)
 
 	if (!self.hides_legend)
 		printf(row, " ", "UNIT", "LOAD", "ACTIVE", "SUB", "DESCRIPTION");
-	for_each_unit(unit)
-	{
+	for_each_unit(unit) {
 		bool is_shown = self.shows_all || is_active(unit) || has_failed(unit);
 
 		if (*self.states.text)
@@ -376,8 +375,7 @@ static int list_unit_files(void)
 
 	if (!self.hides_legend)
 		printf(row, "UNIT FILE", "STATE", "PRESET");
-	for_each_unit(unit)
-	{
+	for_each_unit(unit) {
 		if (!is_listed(&self.states, file_state(unit)) ||
 		    !is_listed(&self.types, "service"))
 			continue;
@@ -391,7 +389,9 @@ static int list_unit_files(void)
 
 static int ask_system(void)
 {
-	for_each_unit(unit) if (has_failed(unit)) return answer("degraded", EXIT_FAILURE);
+	for_each_unit(unit)
+		if (has_failed(unit))
+			return answer("degraded", EXIT_FAILURE);
 	return answer("running", 0);
 }
 
@@ -448,8 +448,7 @@ static int run_each(const struct verb *verb)
 	int status = 0;
 	bool any = false;
 
-	for_each_unit(unit)
-	{
+	for_each_unit(unit) {
 		int ret = verb->each(unit);
 
 		any |= !ret;
@@ -540,8 +539,9 @@ int service_main(int argc, char **argv)
 {
 	if (argc == 2 && !strcmp(argv[1], "--status-all")) {
 		add_units("*", true);
-		for_each_unit(unit) printf(" [ %c ]  %s\n", is_active(unit) ? '+' : '-',
-					   mg_service_types[unit->id].name);
+		for_each_unit(unit)
+			printf(" [ %c ]  %s\n", is_active(unit) ? '+' : '-',
+			       mg_service_types[unit->id].name);
 		return 0;
 	}
 	if (argc != 3)

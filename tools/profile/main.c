@@ -110,11 +110,15 @@ static void write_profile(struct profile *profile, struct mg_collection *collect
 	const struct mg_report *report;
 	struct launch launch;
 
-	for_each_output(output) if (output->file) begin_output(output, profile);
+	for_each_output(output)
+		if (output->file)
+			begin_output(output, profile);
 	while ((report = mg_collection_next(collection))) {
 		if (report->kind == MG_REPORT_EVENT) {
-			for_each_output(output) if (output->file && output->writer->event)
-				output->writer->event(output->file, report, &collection->batch);
+			for_each_output(output)
+				if (output->file && output->writer->event)
+					output->writer->event(output->file, report,
+							      &collection->batch);
 			continue;
 		}
 		if (!read_launch(&launch, report, &collection->batch)) {
@@ -123,8 +127,9 @@ static void write_profile(struct profile *profile, struct mg_collection *collect
 		}
 		launch.index = profile->nr_launches;
 		add_to_kernels(profile, &launch);
-		for_each_output(output) if (output->file && output->writer->launch)
-			output->writer->launch(output->file, &launch);
+		for_each_output(output)
+			if (output->file && output->writer->launch)
+				output->writer->launch(output->file, &launch);
 	}
 	profile->lost += collection->lost;
 	sort_kernels(profile);
@@ -170,7 +175,9 @@ int main(int argc, char **argv)
 	if (argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, &arguments))
 		mg_die(MG_EXIT_REFUSED, "out of memory");
 	outputs[0].file = stderr;
-	for_each_output(output) if (output->path) open_output(output);
+	for_each_output(output)
+		if (output->path)
+			open_output(output);
 	profile.start_ns = mg_now_ns();
 	collect(&collection, arguments);
 	profile.end_ns = mg_now_ns();

@@ -84,12 +84,17 @@ CASE(partitions)
 struct shape {
 	int side;
 	__device__ virtual int area() = 0;
-	__device__ virtual ~shape() {}
+	__device__ virtual ~shape()
+	{
+	}
 };
 
 template <int halves> struct polygon : shape {
 	char padding[1000];
-	__device__ int area() { return side * side * halves / 2; }
+	__device__ int area()
+	{
+		return side * side * halves / 2;
+	}
 };
 
 __global__ void create(shape **shapes)
@@ -183,7 +188,8 @@ __global__ void stream_in(const int *in, int *out, int batches)
 	for (int i = 0; i < batches; i++) {
 		if (me < 32) {
 			pipe.producer_acquire();
-			cuda::memcpy_async(&buffers[i % 2][me], in + 32 * i + me, sizeof(int), pipe);
+			cuda::memcpy_async(&buffers[i % 2][me], in + 32 * i + me, sizeof(int),
+					   pipe);
 			pipe.producer_commit();
 		} else {
 			pipe.consumer_wait();

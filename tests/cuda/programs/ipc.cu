@@ -92,8 +92,7 @@ CASE(outlives_the_exporter)
 	tell();
 	OK(cudaMemcpy(&last, (char *)memory + 1023, 1, cudaMemcpyDeviceToHost));
 	EXPECT(last == 7);
-	OK(cudaMemPoolImportFromShareableHandle(&pool,
-						(void *)(long)open(in.pool_path, O_RDONLY),
+	OK(cudaMemPoolImportFromShareableHandle(&pool, (void *)(long)open(in.pool_path, O_RDONLY),
 						cudaMemHandleTypePosixFileDescriptor, 0));
 	OK(cudaMemPoolImportPointer(&pooled, pool, &in.pooled));
 	increment<<<1, 1>>>((char *)pooled);

@@ -79,9 +79,9 @@ static void callbacks(void)
 	SHOW(word);
 }
 
-#define IN_CAPTURE(call)                                        \
-	(cudaStreamBeginCapture(s, cudaStreamCaptureModeGlobal), \
-	 launch(s), TRY(call), SHOW(status(s)), TRY(cudaStreamEndCapture(s, &g)))
+#define IN_CAPTURE(call)                                                               \
+	(cudaStreamBeginCapture(s, cudaStreamCaptureModeGlobal), launch(s), TRY(call), \
+	 SHOW(status(s)), TRY(cudaStreamEndCapture(s, &g)))
 
 static cudaError_t elsewhere(cudaError_t (*call)(void))
 {
@@ -457,7 +457,8 @@ static int range(cudaMemRangeAttribute attribute, void *start, size_t size)
 {
 	int value = 99;
 
-	return cudaMemRangeGetAttribute(&value, sizeof(value), attribute, start, size) * 100 ?: value;
+	return cudaMemRangeGetAttribute(&value, sizeof(value), attribute, start, size) * 100 ?:
+											       value;
 }
 
 static void hints(void)
@@ -489,17 +490,20 @@ static void hints(void)
 	TRY(cudaStreamAttachMemAsync(0, m));
 	TRY(cudaStreamAttachMemAsync(s, m, 100));
 	TRY(cudaStreamAttachMemAsync(s, m));
-	SHOW((cudaStreamGetAttribute(s, cudaLaunchAttributeSynchronizationPolicy, &value), value.syncPolicy));
+	SHOW((cudaStreamGetAttribute(s, cudaLaunchAttributeSynchronizationPolicy, &value),
+	      value.syncPolicy));
 	TRY(cudaStreamGetAttribute(s, cudaLaunchAttributeCooperative, &value));
 	value.priority = -100;
 	TRY(cudaStreamSetAttribute(s, cudaLaunchAttributePriority, &value));
 	TRY(cudaStreamCopyAttributes(t, s));
 	SHOW((cudaStreamGetPriority(t, &got), got));
-	value.accessPolicyWindow = { d, 64, 2.0f, cudaAccessPropertyPersisting, cudaAccessPropertyStreaming };
+	value.accessPolicyWindow = { d, 64, 2.0f, cudaAccessPropertyPersisting,
+				     cudaAccessPropertyStreaming };
 	TRY(cudaStreamSetAttribute(s, cudaLaunchAttributeAccessPolicyWindow, &value));
 	value.accessPolicyWindow.hitRatio = 0.5f;
 	TRY(cudaStreamSetAttribute(s, cudaLaunchAttributeAccessPolicyWindow, &value));
-	for (int limit = cudaLimitDevRuntimeSyncDepth; limit <= cudaLimitPersistingL2CacheSize; limit++)
+	for (int limit = cudaLimitDevRuntimeSyncDepth; limit <= cudaLimitPersistingL2CacheSize;
+	     limit++)
 		SHOW((n = 1, cudaDeviceGetLimit(&n, (cudaLimit)limit), n));
 	TRY(cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, 1 << 30));
 	TRY(cudaCtxResetPersistingL2Cache());

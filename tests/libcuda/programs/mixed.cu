@@ -143,7 +143,8 @@ CASE(context_forgets_what_a_stream_frees)
 	CUdeviceptr freed;
 	void *neighbour, *heir;
 
-	EXPECT(!cudaSetDevice(0) && !cudaMalloc(&neighbour, 5000) && !cuCtxCreate(&context, NULL, 0, 0));
+	EXPECT(!cudaSetDevice(0) && !cudaMalloc(&neighbour, 5000) &&
+	       !cuCtxCreate(&context, NULL, 0, 0));
 	EXPECT(!cuMemAlloc(&freed, 5000) && !cuMemFreeAsync(freed, NULL));
 	EXPECT(!cuCtxPopCurrent(NULL) && !cudaMalloc(&heir, 5000) && heir == (void *)freed);
 	EXPECT(!cuCtxDestroy(context) && !cudaFree(heir) && !cudaFree(neighbour));
