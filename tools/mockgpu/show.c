@@ -28,6 +28,16 @@ static void print_counters(const json_t *gpu)
 	}
 }
 
+static void print_ecc_mode(json_t *gpu)
+{
+	bool is_on = json_is_true(json_object_get(gpu, "ecc_mode"));
+
+	if (is_on != json_is_true(json_object_get(gpu, "ecc_mode_pending")))
+		printf("  ECC is %s until the next reset\n", is_on ? "on" : "off");
+	else if (is_on)
+		printf("  ECC is on\n");
+}
+
 static void print_gpu(json_t *gpu)
 {
 	const char *recovery = mg_text_of(gpu, "recovery"), *key;
@@ -42,12 +52,13 @@ static void print_gpu(json_t *gpu)
 		printf(", last Xid %lld", mg_number_of(gpu, "last_xid"));
 	printf("\n  %s, serial %s\n", mg_text_of(gpu, "uuid"), mg_text_of(gpu, "serial"));
 	json_object_foreach(gpu, key, item) {
-		if (!json_is_true(item) || !strcmp(key, "on_bus"))
+		if (!json_is_true(item) || !strcmp(key, "on_bus") || strstr(key, "ecc_mode"))
 			continue;
 		printf("  ");
 		print_in_words(key);
 		printf("\n");
 	}
+	print_ecc_mode(gpu);
 	print_counters(gpu);
 	json_array_foreach(json_object_get(gpu, "processes"), i, item)
 		printf("  process %lld (%s): %lld MiB\n", mg_number_of(item, "pid"),
