@@ -195,7 +195,7 @@ static uint32_t find_pressure(const struct function *function)
 	for (uint32_t reg = 0; reg < function->registers.size; reg++) {
 		int words = (types[function->registers.at[reg]].bits + 24) / 32;
 
-		if (words && a.lives[reg].mentions.size && !a.lives[reg].is_free)
+		if (words && a.blocks.at && a.lives[reg].mentions.size && !a.lives[reg].is_free)
 			add_life(&a, &a.lives[reg], reg + 1, words);
 		free(a.lives[reg].mentions.at);
 	}

@@ -63,6 +63,7 @@ static struct call *next_call_locked(struct caller *caller)
 	while (list_empty(&caller->calls) &&
 	       !pthread_cond_timedwait(&caller->arrived, &callers.lock, &deadline))
 		;
+	/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a call leaves the list before it is freed */
 	return list_first_entry_or_null(&caller->calls, struct call, node);
 }
 
@@ -170,6 +171,7 @@ void mg_call_after_all(mg_call_fn *run, void *data)
 		return;
 	}
 	*countdown = (struct countdown){ 1, run, data };
+	/* NOLINTBEGIN(clang-analyzer-unix.Malloc): our own count keeps it until the end */
 	mg_for_each_active(context) {
 		for (unsigned int lane = 0; lane < READ_ONCE(context->nr_lanes); lane++) {
 			struct mg_point tail = { context, lane,
@@ -180,6 +182,7 @@ void mg_call_after_all(mg_call_fn *run, void *data)
 		}
 	}
 	count_down(countdown, MG_SUCCESS);
+	/* NOLINTEND(clang-analyzer-unix.Malloc) */
 }
 
 static enum mg_error make_gates(struct mg_context *context)

@@ -64,18 +64,20 @@ static struct allocation *find_locked(const void *pointer)
 	return found ? container_of(*found, struct allocation, info) : NULL;
 }
 
+__attribute__((constructor)) static void init_classes(void)
+{
+	for (int pool = 0; pool <= HOST_POOL; pool++)
+		for (int class = 0; class < NR_CLASSES; class ++)
+			INIT_LIST_HEAD(&heap.classes[pool][class]);
+}
+
 /* NULL for a size that gets its own buffer. */
 static struct list_head *class_of_locked(const struct mg_context *owner, size_t piece_size)
 {
 	unsigned int class = __builtin_ctzl(piece_size / MIN_PIECE);
-	struct list_head *slabs;
 
-	if (piece_size >= SLAB_SIZE)
-		return NULL;
-	slabs = &heap.classes[owner ? owner->device : HOST_POOL][class];
-	if (!slabs->next)
-		INIT_LIST_HEAD(slabs);
-	return slabs;
+	return piece_size < SLAB_SIZE ? &heap.classes[owner ? owner->device : HOST_POOL][class] :
+					NULL;
 }
 
 static size_t piece_size_for(size_t size)
@@ -169,7 +171,7 @@ static void free_locked(struct allocation *allocation)
 		mg_ledger_change_locked(allocation->info.base, MG_ENTRY_FREED);
 	if (allocation->shadow)
 		put_piece_locked(allocation->shadow_slab, allocation->shadow);
-	if (mg_ledger && allocation->is_users && slab->piece_size <= QUARANTINE_SIZE) {
+	if (mg_ledger && slab && allocation->is_users && slab->piece_size <= QUARANTINE_SIZE) {
 		list_add_tail(&allocation->node, &heap.quarantine);
 		heap.quarantined += slab->piece_size;
 		empty_quarantine_locked(QUARANTINE_SIZE);

@@ -73,6 +73,7 @@ static void grow_locked(struct block *block)
 	for (;;) {
 		struct block *next = list_entry(block->neighbours.next, struct block, neighbours);
 
+		/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a deleted block has left the ring */
 		if (next->asked || next->base != block->base + block->size)
 			return;
 		if (mg_point_is_reached(&block->freed) || (same_lane(&block->freed, &next->freed) &&
@@ -339,7 +340,8 @@ static enum mg_error get_pool(struct mg_pool **pool, int device, bool is_current
 	if (error)
 		return error;
 	pthread_mutex_lock(&pools.lock);
-	if (!pools.defaults[slot] && (pools.defaults[slot] = create_locked(device, 0)))
+	pools.defaults[slot] = pools.defaults[slot] ?: create_locked(device, 0);
+	if (pools.defaults[slot])
 		pools.defaults[slot]->is_default = true;
 	*pool = is_current && pools.current[slot] ? pools.current[slot] : pools.defaults[slot];
 	pthread_mutex_unlock(&pools.lock);

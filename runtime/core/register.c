@@ -97,13 +97,15 @@ static bool make_private(const struct window *window, uint8_t *start, size_t siz
 {
 	struct mg_survey survey;
 	size_t half = size / 2 / MG_HOST_PAGE * MG_HOST_PAGE;
+	bool is_first_private;
 
 	if (!mg_remap_survey(start, size, &survey) &&
 	    (!survey.shared_size || survey.shared_size == size))
 		return !survey.shared_size || mg_remap(start, size, NULL, window->is_writable);
 	if (!half)
 		return true;
-	return make_private(window, start, half) & make_private(window, start + half, size - half);
+	is_first_private = make_private(window, start, half);
+	return make_private(window, start + half, size - half) && is_first_private;
 }
 
 static void close_window_locked(struct window *window)

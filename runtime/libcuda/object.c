@@ -80,16 +80,16 @@ struct object *libcuda_find(const void *handle, enum object_kind kind)
 /* Newest first, so that whatever was made from an earlier one goes before it. */
 void libcuda_release_children(struct object *parent)
 {
-	for (;;) {
-		struct object *child;
+	struct object *child, *next;
+	struct list_head orphans = LIST_HEAD_INIT(orphans);
 
-		pthread_rwlock_wrlock(&lock);
-		child = list_first_entry_or_null(&parent->children, struct object, node);
-		if (child)
-			unlink_locked(child);
-		pthread_rwlock_unlock(&lock);
-		if (!child)
-			return;
+	pthread_rwlock_wrlock(&lock);
+	list_for_each_entry_safe(child, next, &parent->children, node) {
+		unlink_locked(child);
+		list_add_tail(&child->node, &orphans);
+	}
+	pthread_rwlock_unlock(&lock);
+	list_for_each_entry_safe(child, next, &orphans, node) {
 		libcuda_release_children(child);
 		if (child->release && is_live(child))
 			child->release(child->handle);

@@ -9,6 +9,7 @@ static struct mg_pool *native(CUmemoryPool pool)
 
 static CUresult locate(const CUmemLocation *location, CUmemAllocationType type, int *device)
 {
+	*device = MG_ON_HOST;
 	if (type == CU_MEM_ALLOCATION_TYPE_MANAGED)
 		return libcuda_unsupported("a pool of managed memory");
 	return FIRST_ERROR(libcuda_require(location && type == CU_MEM_ALLOCATION_TYPE_PINNED),

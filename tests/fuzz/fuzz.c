@@ -11,10 +11,9 @@
 
 #define PAGE_SIZE 4096
 
-/* NOLINTBEGIN(bugprone-reserved-identifier): the linker's --wrap=main gives these names. */
+/* The linker's --wrap=main gives these names. */
 int __wrap_main(int argc, char **argv);
 __attribute__((weak)) int __real_main(int argc, char **argv);
-/* NOLINTEND(bugprone-reserved-identifier) */
 int LLVMFuzzerRunDriver(int *argc, char ***argv, int (*test)(const uint8_t *data, size_t size));
 
 static __attribute__((section("__libfuzzer_extra_counters"), aligned(PAGE_SIZE),
@@ -64,7 +63,7 @@ int run_main(char **argv)
 	if (!child) {
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
 		CHECK(freopen("input", "r", stdin) && freopen("/dev/null", "w", stdout));
-		CHECK_EQ(dup2(creat("errors", 0600), STDERR_FILENO), STDERR_FILENO);
+		CHECK(freopen("errors", "w", stderr) && !setvbuf(stderr, NULL, _IONBF, 0));
 		for (int number = 1; number < SIGSYS; number++)
 			if (number != SIGSEGV)
 				signal(number, SIG_DFL);

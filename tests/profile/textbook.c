@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Cases whose figures can be worked out on paper. */
+#include <math.h>
 #include "report.h"
 #include "tools/profile/profile.h"
 
@@ -34,7 +35,7 @@ TEST(textbook_gemm)
 						  "--model rtx4060-laptop " CASES " gemm 272"),
 				"0");
 
-	CHECK_EQ(number(launch, "counted.ridge") + 0.5, 57);
+	CHECK(fabs(number(launch, "counted.ridge") - 57) <= 0.5);
 	CHECK_EQ(number(launch, "counted.intensity"), is_full ? 227 : 60);
 	CHECK_STR(text(launch, "counted.bound"), "compute");
 }

@@ -91,12 +91,12 @@ struct generator {
 
 static unsigned int below(struct generator *g, unsigned int limit)
 {
-	return mg_random_next(&g->random) % limit;
+	return mg_random_next(&g->random) % max(limit, 1u);
 }
 
 static const char *choose(struct generator *g, const char *const *rules, unsigned int depth)
 {
-	unsigned int count = 0;
+	unsigned int count = 1;
 	const char *rule;
 
 	while (rules[count])
@@ -107,7 +107,6 @@ static const char *choose(struct generator *g, const char *const *rules, unsigne
 	return rule + (*rule == '>');
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion) */
 static void expand(struct generator *g, const char *text, unsigned int depth)
 {
 	for (char *end; *text; text++) {

@@ -14,8 +14,10 @@ char *read_text(const char *path)
 
 	if (!file || (getdelim(&text, &room, '\0', file) < 0 && ferror(file)))
 		die("cannot read %s: %m", path);
-	if (!ftell(file))
+	if (!ftell(file)) {
+		free(text);
 		text = format("%s", "");
+	}
 	fclose(file);
 	return text;
 }

@@ -70,7 +70,7 @@ int main(int argc, char **argv)
 	const struct mg_report *report;
 	bool is_clean;
 
-	while (++argv && *argv && strcmp(*argv, "--") != 0)
+	for (argv++; *argv && strcmp(*argv, "--") != 0; argv++)
 		arguments.nr_node_options++;
 	arguments.words = argv + 1;
 	arguments.nr_words = argc - 2 - arguments.nr_node_options;

@@ -454,8 +454,8 @@ static void start_mender(void)
 	prctl(PR_SET_PDEATHSIG, 0);
 	setsid();
 	close(alive[1]);
-	dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
-	dup2(STDOUT_FILENO, STDERR_FILENO);
+	if (!freopen("/dev/null", "w", stdout) || !freopen("/dev/null", "w", stderr))
+		_exit(EXIT_FAILURE);
 	if (read(alive[0], &byte, 1) || !damage->keeper || lock_cluster(0) ||
 	    mg_keeper_of(&storm.cluster) != damage->keeper)
 		_exit(0);

@@ -9,9 +9,9 @@
 #define WIDTH 650.0
 #define HEIGHT 260.0
 
-#define PANEL_WIDTH 528
+#define PANEL_WIDTH (SM_COLUMNS * SM_SIZE)
 #define SM_COLUMNS 22
-#define SM_SIZE (PANEL_WIDTH / SM_COLUMNS)
+#define SM_SIZE 24
 #define BARS 5
 #define BAR_LEFT 270.0
 #define BAR_WIDTH 190.0
