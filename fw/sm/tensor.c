@@ -207,7 +207,7 @@ static void mend_specials(uint32_t out[COLUMNS][ROWS], const struct operands *x,
 				out[column][row] = is_half ? INT16_MAX : INT32_MAX;
 			else if (isinf(sum))
 				out[column][row] =
-					is_half ? 0x7c00 | (sum < 0) << 15 : float_bits(sum);
+					is_half ? (sum < 0 ? 0xfc00u : 0x7c00u) : float_bits(sum);
 		}
 	}
 }

@@ -95,12 +95,13 @@ static enum mg_error find_slab_locked(struct mg_context *owner, size_t piece_siz
 				      struct slab **result)
 {
 	struct list_head *class = class_of_locked(owner, piece_size);
-	struct slab *slab = class ? list_first_entry_or_null(class, struct slab, node) : NULL;
 	enum mg_error error;
+	struct slab *slab;
 
-	*result = slab;
-	if (slab)
+	if (class && !list_empty(class)) {
+		*result = list_first_entry(class, struct slab, node);
 		return MG_SUCCESS;
+	}
 	slab = calloc(1, sizeof(*slab));
 	if (!slab)
 		return MG_ERROR_OUT_OF_MEMORY;
