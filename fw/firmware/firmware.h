@@ -75,6 +75,9 @@ struct mg_launch {
 	/* Claimed, but handed back unstarted. A worker takes these first, so it holds at most one. */
 	uint32_t nr_returned;
 	struct mg_block_range returned[MG_MAX_WORKERS];
+	/* What each worker has claimed beyond its present batch. All are empty between launches. */
+	uint64_t nr_reserved;
+	struct mg_block_range reserved[MG_MAX_WORKERS];
 };
 
 /* Only its first job runs, so the state of that job's engine lives here. */

@@ -5,7 +5,8 @@
  * runs a slice at a time, always of the client, and then the launch, that has had the least.
  *
  * To keep the lock out of the way, a slice runs a batch of consecutive blocks through one place.
- * If one of them suspends, the rest of the batch goes back to the launch.
+ * If one of them suspends, the rest of the batch goes back to the launch. A worker reserves a few
+ * batches in a row, since neighbouring blocks share cache lines that two cores would fight over.
  */
 #include <sched.h>
 #include <stdlib.h>
@@ -202,7 +203,8 @@ static bool can_place(const struct mg_stream *stream)
 {
 	const struct mg_launch *launch = &stream->launch;
 
-	return (launch->nr_returned || launch->claimed < claimable_end(launch)) &&
+	return (launch->nr_returned || launch->nr_reserved ||
+		launch->claimed < claimable_end(launch)) &&
 	       !must_let_other_gather(stream) &&
 	       find_sm(stream->channel, &launch->footprint) != NO_SM;
 }
@@ -232,14 +234,45 @@ static struct mg_stream *pick_locked(void)
 	return best;
 }
 
-static struct mg_block_range claim(struct mg_launch *launch)
+/* Returns the worker's own reserve, filled again if need be, or else the earliest of another's. */
+static struct mg_block_range *find_reserve(struct mg_launch *launch, unsigned int worker)
 {
-	struct mg_block_range range = { launch->claimed, 0 };
+	struct mg_block_range *reserve = &launch->reserved[worker];
+	uint64_t room = claimable_end(launch) - launch->claimed;
+
+	if (reserve->first == reserve->end && room) {
+		uint64_t count = min(launch->capacity / (fw.nr_workers + 1),
+				     (launch->total - launch->claimed) / fw.nr_workers / 2);
+
+		count = min(launch->batch > 1 ? max(count, launch->batch) : 1, room);
+		*reserve = (struct mg_block_range){ launch->claimed, launch->claimed + count };
+		launch->claimed += count;
+		launch->nr_reserved += count;
+	}
+	if (reserve->first < reserve->end)
+		return reserve;
+	for (unsigned int i = 0; i < fw.nr_workers; i++) {
+		struct mg_block_range *other = &launch->reserved[i];
+
+		if (other->first < other->end &&
+		    (reserve->first == reserve->end || other->first < reserve->first))
+			reserve = other;
+	}
+	return reserve;
+}
+
+static struct mg_block_range claim(struct mg_launch *launch, unsigned int worker)
+{
+	struct mg_block_range range;
 	uint32_t lowest = 0;
 
 	if (!launch->nr_returned) {
-		range.end = launch->claimed =
-			min(range.first + launch->batch, claimable_end(launch));
+		struct mg_block_range *reserve = find_reserve(launch, worker);
+
+		range = (struct mg_block_range){ reserve->first, min(reserve->first + launch->batch,
+								     reserve->end) };
+		reserve->first = range.end;
+		launch->nr_reserved -= range.end - range.first;
 		return range;
 	}
 	for (uint32_t i = 1; i < launch->nr_returned; i++)
@@ -335,7 +368,7 @@ static bool begin_slice_locked(struct slice *slice, struct mg_stream *stream)
 			mg_stream_trap_locked(stream, MG_TRAP_NO_MEMORY);
 			return false;
 		}
-		slice->blocks = claim(launch);
+		slice->blocks = claim(launch, slice->worker);
 	}
 	mg_access_begin(&slice->access, stream, false);
 	slice->access.memory.watch = stream->channel->variant ? &launch->watch : NULL;
@@ -468,8 +501,8 @@ void *mg_worker_run(void *unused)
 			continue;
 		if ((fw.sms.sleeping || fw.sms.spinning) && pick_locked())
 			mg_engine_offer_locked(&fw.sms);
-		has_company =
-			stream->launch.running > 1 || stream->launch.claimed < stream->launch.total;
+		has_company = stream->launch.running > 1 || stream->launch.nr_reserved ||
+			      stream->launch.claimed < stream->launch.total;
 		pthread_mutex_unlock(&fw.lock);
 
 		mg_worker_spread(slice.worker, has_company);
