@@ -2,8 +2,6 @@
 /* The driver's text files. */
 #include "core.h"
 
-#define FIRST_IRQ 41
-
 size_t mg_sysfs_version(struct mg_driver *driver, char *text, size_t size)
 {
 	size_t length;
@@ -47,6 +45,6 @@ size_t mg_proc_information(struct mg_driver *driver, unsigned int minor, char *t
 			 "Device Minor: \t %u\n"
 			 "GPU Firmware: \t %s"
 			 "GPU Excluded:\t No\n",
-			 mg_gpu_answers(gpu) ? gpu->model->name : "Unknown", FIRST_IRQ + minor,
+			 mg_gpu_answers(gpu) ? gpu->model->name : "Unknown", MG_FIRST_IRQ + minor,
 			 MG_UUID_ARGS(gpu->info.uuid), MG_BDF_ARGS(gpu->slot), minor, version);
 }

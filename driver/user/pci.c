@@ -9,7 +9,6 @@
 #define CLASS_AND_REVISION 0x030200a1
 #define SUBSYSTEM_DEVICE 0x16c1
 #define EXPRESS 0x60 /* where that capability is */
-#define FIRST_IRQ 41
 #define BAR_SIZE (16ull << 20)
 #define BAR_FLAGS (PCI_BASE_ADDRESS_MEM_TYPE_64 | PCI_BASE_ADDRESS_MEM_PREFETCH)
 #define RESOURCE_FLAGS 0x14220c
@@ -88,7 +87,7 @@ void mg_read_subsystem_device(struct mg_text *text)
 
 void mg_read_irq(struct mg_text *text)
 {
-	mg_text_add(text, "%u\n", FIRST_IRQ + text->index);
+	mg_text_add(text, "%u\n", MG_FIRST_IRQ + text->index);
 }
 
 void mg_read_resource(struct mg_text *text)

@@ -21,6 +21,7 @@
 #define MG_MAX_GPUS 16
 #define MG_MINOR_CTL 255
 #define MG_MINOR_UVM 256
+#define MG_FIRST_IRQ 41 /* that GPU 0 shows; the others follow */
 
 #define MG_VERSION_SIZE 16
 #define MG_SERIAL_SIZE 16

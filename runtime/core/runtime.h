@@ -366,7 +366,7 @@ struct mg_survey {
 enum mg_error mg_remap_survey(const void *start, size_t size, struct mg_survey *survey);
 bool mg_remap(uint8_t *live, size_t size, uint8_t *like, bool is_writable);
 
-/* ipc.c */
+/* shared_event.c */
 enum mg_error mg_shared_event_create(struct mg_shared_event **shared);
 void mg_shared_event_free(void *shared, enum mg_error status);
 enum mg_error mg_shared_event_record(struct mg_shared_event *shared, struct mg_stream *stream);

@@ -5,7 +5,6 @@
 
 #include "internal.h"
 
-#define FIRST_IRQ 41
 #define CLASS_DISPLAY 3
 #define SUBCLASS_VGA 0
 #define SUBCLASS_3D 2
@@ -80,7 +79,7 @@ static unsigned int lane_mbps(unsigned int generation)
 }
 
 GETTER(BusType, unsigned int, NEED_PRESENT, true, NVML_BUS_TYPE_PCIE);
-GETTER(IrqNum, unsigned int, NEED_PRESENT, true, FIRST_IRQ + gpu.info.minor);
+GETTER(IrqNum, unsigned int, NEED_PRESENT, true, MG_FIRST_IRQ + gpu.info.minor);
 GETTER(CurrPcieLinkGeneration, unsigned int, NEED_PRESENT, true,
        gpu.status.telemetry.pcie_generation);
 GETTER(MaxPcieLinkGeneration, unsigned int, NEED_PRESENT, true, gpu.model->pcie_generation);
