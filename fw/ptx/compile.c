@@ -52,7 +52,8 @@ static void start_llvm(void)
 	LLVMInitializeX86AsmPrinter();
 	LLVMInitializeX86AsmParser();
 	LLVMParseCommandLineOptions(ARRAY_SIZE(options), options, NULL);
-	builder = LLVMCreateBuilder();
+	ir_context = LLVMContextCreate();
+	builder = LLVMCreateBuilderInContext(ir_context);
 }
 
 static void build_version(struct version *version, enum output output)
@@ -67,7 +68,7 @@ static void build_version(struct version *version, enum output output)
 		is_native() ? LLVMGetHostCPUFeatures() : "", version->level, LLVMRelocPIC,
 		LLVMCodeModelSmall);
 	version->output = output;
-	version->module = ir_module = LLVMModuleCreateWithName("kernel");
+	version->module = ir_module = LLVMModuleCreateWithNameInContext("kernel", ir_context);
 	LLVMSetTarget(ir_module, TRIPLE);
 	LLVMSetModuleDataLayout(ir_module, LLVMCreateTargetDataLayout(version->machine));
 	version->build();

@@ -73,7 +73,7 @@ static const struct variable *variable_of(uint32_t reg)
 	for (unsigned int i = 0; variable->function != functions.at[part] && i < nr_parts(shape);
 	     i++) {
 		variable->parts[i] = declare(stored_type(reg, shape));
-		variable->rooms[i] = shape.step ? declare(LLVMInt32Type()) : NULL;
+		variable->rooms[i] = shape.step ? declare(ir_int_type(32, 0)) : NULL;
 	}
 	variable->function = functions.at[part];
 	return variable;
@@ -110,7 +110,7 @@ static void fill(uint32_t reg, ir (*make)(ir_type type))
 	for (unsigned int i = 0; i < nr_parts(graph.shapes[reg]); i++) {
 		set(variable_of(reg)->parts[i], make(stored_type(reg, graph.shapes[reg])));
 		if (graph.shapes[reg].step)
-			set(variable_of(reg)->rooms[i], make(LLVMInt32Type()));
+			set(variable_of(reg)->rooms[i], make(ir_int_type(32, 0)));
 	}
 }
 
@@ -118,13 +118,13 @@ static void copy_part(ir variable, uint32_t offset, bool outward)
 {
 	ir_type type = LLVMGetAllocatedType(variable);
 	unsigned int align = LLVMGetTypeKind(type) == LLVMVectorTypeKind ? 16 : 4;
-	bool is_flag = type == LLVMInt1Type();
+	bool is_flag = type == ir_int_type(1, 0);
 	ir slot = ir_at(gen.warp, offset);
 
 	if (outward)
 		ir_store(is_flag ? ir_resize(get(variable), 8, false) : get(variable), slot, align);
 	else
-		set(variable, is_flag ? ir_resize(ir_load(LLVMInt8Type(), slot, 1), 1, false) :
+		set(variable, is_flag ? ir_resize(ir_load(ir_int_type(8, 0), slot, 1), 1, false) :
 					ir_load(type, slot, align));
 }
 
@@ -201,7 +201,7 @@ static const struct arrival *arrival_at(uint32_t index)
 	arrival->function = functions.at[part];
 	ir_enter(arrival->block = ir_new_block());
 	for (uint32_t i = 0; i <= node_at(index)->waiting.count; i++)
-		arrival->masks[i] = LLVMBuildPhi(builder, LLVMInt32Type(), "");
+		arrival->masks[i] = LLVMBuildPhi(builder, ir_int_type(32, 0), "");
 	ir_enter(here);
 	if (node_at(index)->part != part)
 		PUSH(ways_out, index);
@@ -329,7 +329,7 @@ static void build_latch(const struct node *latch, const struct whereabouts *wher
 		goes_on = ir_cmpi(SGE, ir_or(left, get(turn)), 0);
 	}
 	if (latch->polls) {
-		ir patience = ir_subi(ir_load(LLVMInt32Type(), WARP_FIELD(patience), 4), 1);
+		ir patience = ir_subi(ir_load(ir_int_type(32, 0), WARP_FIELD(patience), 4), 1);
 		ir is_patient = ir_cmpi(SGE, patience, 0);
 
 		ir_store(patience, WARP_FIELD(patience), 4);
@@ -407,9 +407,9 @@ static void build_resumption(uint32_t index)
 	for_each_member(reg, live)
 		copy_register(reg, false);
 	for (uint32_t i = 0; i < node->waiting.count; i++)
-		where.masks[i] = ir_load(LLVMInt32Type(), waiting_field(i), 4);
+		where.masks[i] = ir_load(ir_int_type(32, 0), waiting_field(i), 4);
 	where.nodes.at[where.nodes.count] = index;
-	where.masks[where.nodes.count++] = ir_load(LLVMInt32Type(), WARP_FIELD(lanes), 4);
+	where.masks[where.nodes.count++] = ir_load(ir_int_type(32, 0), WARP_FIELD(lanes), 4);
 	ir_jump(hand_over(index, &where));
 }
 
@@ -424,11 +424,12 @@ static ir read_first_lanes(void)
 	}
 	if (are_alike)
 		return ir_i32(first_lanes(0));
-	table = LLVMAddGlobal(ir_module, LLVMArrayType2(LLVMInt32Type(), graph.nr_warps), "lanes");
-	LLVMSetInitializer(table, LLVMConstArray2(LLVMInt32Type(), lanes, graph.nr_warps));
+	table = LLVMAddGlobal(ir_module, LLVMArrayType2(ir_int_type(32, 0), graph.nr_warps),
+			      "lanes");
+	LLVMSetInitializer(table, LLVMConstArray2(ir_int_type(32, 0), lanes, graph.nr_warps));
 	LLVMSetGlobalConstant(table, true);
 	LLVMSetLinkage(table, LLVMPrivateLinkage);
-	return ir_load(LLVMInt32Type(), ir_offset(table, ir_muli(gen.warp_index, 4)), 4);
+	return ir_load(ir_int_type(32, 0), ir_offset(table, ir_muli(gen.warp_index, 4)), 4);
 }
 
 /* A warp that has not run yet has nothing in memory. */
@@ -488,7 +489,7 @@ static void build_stop(void)
 	ir_block rotate = ir_new_block(), leave = ir_new_block();
 
 	ir_enter(stop = ir_new_block());
-	stop_reason = LLVMBuildPhi(builder, LLVMInt32Type(), "");
+	stop_reason = LLVMBuildPhi(builder, ir_int_type(32, 0), "");
 	ir_branch(ir_and(ir_cmpi(EQ, stop_reason, MG_STOP_FUEL), ir_cmpi(SGE, get(fuel), 0)),
 		  rotate, leave);
 	ir_enter(rotate);
@@ -510,7 +511,7 @@ static void continue_if(ir test, ir_block otherwise)
 static void build_next_round(ir_block leave)
 {
 	ir all = ir_i32(UINT32_MAX >> (MG_LANES - graph.nr_warps)), arrived = LOAD_FIELD(arrived);
-	ir x = ir_load(LLVMInt32Type(), FIELD(ctaid), 4), left;
+	ir x = ir_load(ir_int_type(32, 0), FIELD(ctaid), 4), left;
 	ir_block ended = ir_new_block();
 
 	continue_if(ir_cmp(EQ, ir_or(arrived, LOAD_FIELD(exited)), all), leave);
@@ -547,8 +548,8 @@ static void build_choice(void)
 	else
 		LLVMBuildUnreachable(builder);
 	ir_enter(resume);
-	choice = LLVMBuildSwitch(builder, ir_load(LLVMInt32Type(), WARP_FIELD(node), 4), elsewhere,
-				 0);
+	choice = LLVMBuildSwitch(builder, ir_load(ir_int_type(32, 0), WARP_FIELD(node), 4),
+				 elsewhere, 0);
 	for (uint32_t i = graph.entries.at[0] + 1, seen = 0; i < graph.nodes.size; i++) {
 		const struct node *node = node_at(i);
 
@@ -597,10 +598,10 @@ static void build_part(void)
 {
 	gen.context = LLVMGetParam(functions.at[part], 0);
 	ir_enter(LLVMGetEntryBasicBlock(functions.at[part]));
-	fuel = LLVMBuildAlloca(builder, LLVMInt64Type(), "fuel");
-	turn = LLVMBuildAlloca(builder, LLVMInt64Type(), "turn");
-	ready = LLVMBuildAlloca(builder, LLVMInt32Type(), "ready");
-	nr_started = LLVMBuildAlloca(builder, LLVMInt32Type(), "nr_started");
+	fuel = LLVMBuildAlloca(builder, ir_int_type(64, 0), "fuel");
+	turn = LLVMBuildAlloca(builder, ir_int_type(64, 0), "turn");
+	ready = LLVMBuildAlloca(builder, ir_int_type(32, 0), "ready");
+	nr_started = LLVMBuildAlloca(builder, ir_int_type(32, 0), "nr_started");
 	set(fuel, LOAD_FIELD(fuel));
 	set(ready, LOAD_FIELD(ready));
 	set(nr_started, LOAD_FIELD(nr_started));
@@ -625,7 +626,7 @@ void build_converged(void)
 	arrivals = NEW(struct arrival, graph.nodes.size);
 	/* LLVM numbers the names after the first. */
 	while (functions.size <= node_at(graph.nodes.size - 1)->part)
-		PUSH(functions, ir_function("converged", LLVMInt32Type(),
+		PUSH(functions, ir_function("converged", ir_int_type(32, 0),
 					    (ir_type[]){ ir_pointer_type() }, 1));
 	for (part = 0; part < functions.size; part++)
 		build_part();

@@ -33,7 +33,8 @@ extern struct emitter {
 
 #define FIELD(name) ir_at(gen.context, offsetof(struct mg_context, name))
 #define FIELD_BITS(name) (8 * sizeof(((struct mg_context *)0)->name))
-#define LOAD_FIELD(name) ir_load(LLVMIntType(FIELD_BITS(name)), FIELD(name), FIELD_BITS(name) / 8)
+#define LOAD_FIELD(name) \
+	ir_load(ir_int_type(FIELD_BITS(name), 0), FIELD(name), FIELD_BITS(name) / 8)
 #define STORE_FIELD(name, value) ir_store(value, FIELD(name), FIELD_BITS(name) / 8)
 #define FIXED_FIELD(name) ir_invariant(LOAD_FIELD(name))
 #define POINTER_FIELD(name) ir_invariant(ir_load(ir_pointer_type(), FIELD(name), 8))

@@ -31,8 +31,9 @@ static size_t helper_offset(enum mg_helper helper)
 
 ir call_helper(enum mg_helper helper, uint64_t request, ir lanes, uint64_t detail)
 {
-	ir_type params[] = { ir_pointer_type(), LLVMInt64Type(), LLVMInt32Type(), LLVMInt64Type() };
-	ir_type type = LLVMFunctionType(LLVMInt64Type(), params, ARRAY_SIZE(params), false);
+	ir_type params[] = { ir_pointer_type(), ir_int_type(64, 0), ir_int_type(32, 0),
+			     ir_int_type(64, 0) };
+	ir_type type = LLVMFunctionType(ir_int_type(64, 0), params, ARRAY_SIZE(params), false);
 	ir target = ir_load(ir_pointer_type(), ir_at(gen.context, helper_offset(helper)), 8);
 
 	return LLVMBuildCall2(builder, type, target,
@@ -44,9 +45,10 @@ void call_rarely(enum mg_helper helper, uint64_t request, uint64_t detail)
 {
 	static const char code[] = "call preserve",
 			  operands[] = "{rdi},{rsi},{edx},{rcx},{rax},~{memory},~{flags}";
-	ir_type params[] = { ir_pointer_type(), LLVMInt64Type(), LLVMInt32Type(), LLVMInt64Type(),
-			     LLVMInt64Type() };
-	ir_type type = LLVMFunctionType(LLVMVoidType(), params, ARRAY_SIZE(params), false);
+	ir_type params[] = { ir_pointer_type(), ir_int_type(64, 0), ir_int_type(32, 0),
+			     ir_int_type(64, 0), ir_int_type(64, 0) };
+	ir_type type = LLVMFunctionType(LLVMVoidTypeInContext(ir_context), params,
+					ARRAY_SIZE(params), false);
 	const char *preserve = gen.has_avx512 ? preserve_avx512 : preserve_avx2;
 
 	if (gen.is_masked) {

@@ -2,6 +2,7 @@
 /* Short words for LLVM's builder. */
 #include "fw/ptx/ir.h"
 
+LLVMContextRef ir_context;
 LLVMModuleRef ir_module;
 LLVMBuilderRef builder;
 
@@ -33,26 +34,29 @@ unsigned int ir_bits(ir value)
 
 ir_type ir_int_type(unsigned int bits, unsigned int width)
 {
-	return width ? LLVMVectorType(LLVMIntType(bits), width) : LLVMIntType(bits);
+	ir_type type = LLVMIntTypeInContext(ir_context, bits);
+
+	return width ? LLVMVectorType(type, width) : type;
 }
 
 ir_type ir_real_type(unsigned int bits, unsigned int width)
 {
-	ir_type type = bits == 16 ? LLVMHalfType() :
-		       bits == 32 ? LLVMFloatType() :
-				    LLVMDoubleType();
+	ir_type type = bits == 16 ? LLVMHalfTypeInContext(ir_context) :
+		       bits == 32 ? LLVMFloatTypeInContext(ir_context) :
+				    LLVMDoubleTypeInContext(ir_context);
 
 	return width ? LLVMVectorType(type, width) : type;
 }
 
 ir_type ir_pointer_type(void)
 {
-	return LLVMPointerTypeInContext(LLVMGetGlobalContext(), 0);
+	return LLVMPointerTypeInContext(ir_context, 0);
 }
 
 ir ir_int(unsigned int bits, uint64_t value)
 {
-	return LLVMConstInt(LLVMIntType(bits), bits < 64 ? value & (BIT(bits) - 1) : value, false);
+	return LLVMConstInt(ir_int_type(bits, 0), bits < 64 ? value & (BIT(bits) - 1) : value,
+			    false);
 }
 
 ir ir_splat(ir scalar, unsigned int width)
@@ -166,12 +170,12 @@ ir ir_lanes(ir mask)
 
 ir ir_mask(ir predicates)
 {
-	return ir_cast(predicates, LLVMIntType(ir_width(predicates)));
+	return ir_cast(predicates, ir_int_type(ir_width(predicates), 0));
 }
 
 ir ir_offset(ir pointer, ir bytes)
 {
-	return LLVMBuildGEP2(builder, LLVMInt8Type(), pointer, &bytes, 1, "");
+	return LLVMBuildGEP2(builder, ir_int_type(8, 0), pointer, &bytes, 1, "");
 }
 
 ir ir_at(ir pointer, int64_t bytes)
@@ -197,10 +201,9 @@ ir ir_store(ir value, ir pointer, unsigned int align)
 
 static void annotate(ir instruction, const char *kind, LLVMMetadataRef *items, size_t count)
 {
-	LLVMContextRef context = LLVMGetGlobalContext();
-
-	LLVMSetMetadata(instruction, LLVMGetMDKindID(kind, strlen(kind)),
-			LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, items, count)));
+	LLVMSetMetadata(
+		instruction, LLVMGetMDKindIDInContext(ir_context, kind, strlen(kind)),
+		LLVMMetadataAsValue(ir_context, LLVMMDNodeInContext2(ir_context, items, count)));
 }
 
 ir ir_invariant(ir load)
@@ -216,7 +219,7 @@ ir_block ir_here(void)
 
 ir_block ir_new_block(void)
 {
-	return LLVMAppendBasicBlock(LLVMGetBasicBlockParent(ir_here()), "");
+	return LLVMAppendBasicBlockInContext(ir_context, LLVMGetBasicBlockParent(ir_here()), "");
 }
 
 void ir_enter(ir_block block)
@@ -238,7 +241,7 @@ void ir_expect(ir test, ir_block yes, ir_block no)
 {
 	static const char kind[] = "branch_weights";
 	LLVMMetadataRef weights[] = {
-		LLVMMDStringInContext2(LLVMGetGlobalContext(), kind, strlen(kind)),
+		LLVMMDStringInContext2(ir_context, kind, strlen(kind)),
 		LLVMValueAsMetadata(ir_i32(100000)),
 		LLVMValueAsMetadata(ir_i32(1)),
 	};
@@ -279,8 +282,8 @@ ir ir_function(const char *name, ir_type result, ir_type *params, unsigned int n
 		unsigned int kind = LLVMGetEnumAttributeKindForName(flags[i], strlen(flags[i]));
 
 		LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-					LLVMCreateEnumAttribute(LLVMGetGlobalContext(), kind, 0));
+					LLVMCreateEnumAttribute(ir_context, kind, 0));
 	}
-	ir_enter(LLVMAppendBasicBlock(function, ""));
+	ir_enter(LLVMAppendBasicBlockInContext(ir_context, function, ""));
 	return function;
 }

@@ -16,6 +16,7 @@ typedef LLVMValueRef ir;
 typedef LLVMTypeRef ir_type;
 typedef LLVMBasicBlockRef ir_block;
 
+extern LLVMContextRef ir_context;
 extern LLVMModuleRef ir_module;
 extern LLVMBuilderRef builder;
 

@@ -64,9 +64,9 @@ const char *masked_function_name(uint32_t node)
 /* Returns its switch over nodes. */
 static ir begin_function(uint32_t node)
 {
-	ir_type params[] = { ir_pointer_type(), ir_pointer_type(), LLVMInt32Type(),
-			     LLVMInt32Type() };
-	ir function = ir_function(masked_function_name(node), LLVMInt32Type(), params,
+	ir_type params[] = { ir_pointer_type(), ir_pointer_type(), ir_int_type(32, 0),
+			     ir_int_type(32, 0) };
+	ir function = ir_function(masked_function_name(node), ir_int_type(32, 0), params,
 				  ARRAY_SIZE(params));
 	ir_block nowhere = ir_new_block();
 	ir choice;

@@ -25,7 +25,7 @@ ir space_size(enum mg_space space)
 
 static ir site_field(const struct access *access, size_t offset, unsigned int bits)
 {
-	return ir_load(LLVMIntType(bits),
+	return ir_load(ir_int_type(bits, 0),
 		       ir_at(FIELD(sites), access->request.site * sizeof(struct mg_site) + offset),
 		       bits / 8);
 }

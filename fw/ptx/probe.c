@@ -5,7 +5,7 @@
 
 static ir load_word(ir pointer)
 {
-	return ir_load(LLVMInt64Type(), pointer, 8);
+	return ir_load(ir_int_type(64, 0), pointer, 8);
 }
 
 static void add_to(ir pointer, ir amount)

@@ -62,7 +62,7 @@ static void move_scalars(struct access *access, const ir *rows)
 		}
 		access->data[i].shape = shape;
 		for (unsigned int row = 0; row < nr_parts(shape); row++) {
-			ir value = ir_load(LLVMIntType(8 * request.size),
+			ir value = ir_load(ir_int_type(8 * request.size, 0),
 					   ir_at(rows[row], i * request.size), request.size);
 
 			access->data[i].parts[row] =

@@ -28,10 +28,10 @@ static void copy_lanes(union mg_access request, ir start, unsigned int pitch)
 	ir_store(offsets, FIELD(address), 64);
 	ir_jump(loop);
 	ir_enter(loop);
-	lanes = LLVMBuildPhi(builder, LLVMInt32Type(), "");
+	lanes = LLVMBuildPhi(builder, ir_int_type(32, 0), "");
 	lane = ir_resize(ir_call("cttz", lanes, ir_int(1, true)), 64, false);
-	memory = ir_offset(
-		start, ir_resize(load_lane(FIELD(address), LLVMInt32Type(), lane, 4), 64, false));
+	memory = ir_offset(start, ir_resize(load_lane(FIELD(address), ir_int_type(32, 0), lane, 4),
+					    64, false));
 	if (request.write)
 		ir_store(load_lane(FIELD(data), type, lane, pitch), memory, request.size);
 	else
@@ -106,10 +106,10 @@ static ir move_runs(const struct access *access, ir start, ir origins)
 	ir_store(origins, FIELD(address), 64);
 	ir_jump(loop);
 	ir_enter(loop);
-	lanes = LLVMBuildPhi(builder, LLVMInt32Type(), "");
+	lanes = LLVMBuildPhi(builder, ir_int_type(32, 0), "");
 	data = earlier = LLVMBuildPhi(builder, type, "");
-	origin = load_lane(FIELD(address), LLVMInt32Type(), ir_call("cttz", lanes, ir_int(1, true)),
-			   4);
+	origin = load_lane(FIELD(address), ir_int_type(32, 0),
+			   ir_call("cttz", lanes, ir_int(1, true)), 4);
 	run = ir_and(ir_mask(ir_cmp(EQ, origins, ir_splat(origin, MG_LANES))), lanes);
 	pointer = ir_offset(start, origin);
 	if (access->request.write)

@@ -73,7 +73,7 @@ static ir read_clock(enum special special)
 static ir read_dimension(ir field, unsigned int dimension)
 {
 	return ir_invariant(
-		ir_load(LLVMInt32Type(), ir_at(field, dimension * sizeof(uint32_t)), 4));
+		ir_load(ir_int_type(32, 0), ir_at(field, dimension * sizeof(uint32_t)), 4));
 }
 
 static ir read_uniform(enum special special, unsigned int dimension)
@@ -83,7 +83,7 @@ static ir read_uniform(enum special special, unsigned int dimension)
 		return ir_i32(graph.program->block[dimension]);
 	case SPECIAL_ctaid:
 		return dimension ? read_dimension(FIELD(ctaid), dimension) :
-				   ir_load(LLVMInt32Type(), FIELD(ctaid), 4);
+				   ir_load(ir_int_type(32, 0), FIELD(ctaid), 4);
 	case SPECIAL_nctaid:
 		return read_dimension(FIELD(nctaid), dimension);
 	case SPECIAL_cluster_nctaid:

@@ -185,8 +185,8 @@ ir_type stored_type(uint32_t reg, struct shape shape)
 	unsigned int bits = types[graph.registers.at[reg]].bits;
 
 	if (shape.form != FORM_VARYING)
-		return LLVMIntType(bits);
-	return bits == 1 ? LLVMInt32Type() : ir_int_type(bits, MG_LANES);
+		return ir_int_type(bits, 0);
+	return bits == 1 ? ir_int_type(32, 0) : ir_int_type(bits, MG_LANES);
 }
 
 ir to_stored(ir part)
