@@ -38,6 +38,11 @@ static bool is_device(const struct open_file *file)
 	return file->entry.kind == MG_ENTRY_DEVICE;
 }
 
+static bool is_kmsg(const struct open_file *file)
+{
+	return file->entry.kind == MG_ENTRY_LOG && file->entry.number == MG_VIEW_KMSG;
+}
+
 static struct open_file *file_of(fuse_req_t request, const struct fuse_file_info *info)
 {
 	struct mg_fuse *fuse = fuse_of(request);
@@ -188,8 +193,7 @@ static size_t read_log(struct call *call)
 static void run_log_read(struct work_struct *work)
 {
 	struct call *call = container_of(work, struct call, work);
-	bool has_end = call->file->entry.number != MG_VIEW_KMSG,
-	     waits = !has_end && !(call->flags & O_NONBLOCK);
+	bool has_end = !is_kmsg(call->file), waits = !has_end && !(call->flags & O_NONBLOCK);
 	size_t length;
 
 	while (!(length = read_log(call)) && waits && wait_on(call))
@@ -273,12 +277,27 @@ static void on_write(fuse_req_t request, fuse_ino_t inode, const char *bytes, si
 	mg_work_once(&call->work, run_write);
 }
 
-/* dmesg seeks to the data of /dev/kmsg. There are no holes. */
+static off_t size_of(const struct open_file *file)
+{
+	if (file->entry.kind == MG_ENTRY_TEXT)
+		return file->text.length;
+	return mg_logfile_size(file->fuse->host,
+			       (struct mg_log_reader){ .view = file->reader.view,
+						       .is_inside = file->reader.is_inside });
+}
+
+/* Only SEEK_DATA and SEEK_HOLE come here. A file's one hole is its end, and a device has none. */
 static void on_lseek(fuse_req_t request, fuse_ino_t inode, off_t offset, int whence,
 		     struct fuse_file_info *info)
 {
-	if (whence == SEEK_DATA)
-		fuse_reply_lseek(request, offset);
+	const struct open_file *file = file_of(request, info);
+	bool has_end = !is_device(file) && !is_kmsg(file);
+	off_t end = has_end ? size_of(file) : 0;
+
+	if (has_end && (offset < 0 || offset >= end))
+		fuse_reply_err(request, ENXIO);
+	else if (whence == SEEK_DATA || has_end)
+		fuse_reply_lseek(request, whence == SEEK_DATA ? offset : end);
 	else
 		fuse_reply_err(request, EINVAL);
 }
@@ -338,7 +357,7 @@ static bool is_readable(struct open_file *file)
 {
 	struct mg_log_reader reader;
 
-	if (file->entry.kind != MG_ENTRY_LOG || file->entry.number != MG_VIEW_KMSG)
+	if (!is_kmsg(file))
 		return !is_device(file) || mg_handle_is_readable(&file->handle);
 	pthread_mutex_lock(&file->fuse->lock);
 	reader = file->reader;

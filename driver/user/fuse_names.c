@@ -41,6 +41,8 @@ static struct fuse_entry_param describe(fuse_req_t request, const struct mg_entr
 			(struct mg_log_reader){
 				.view = entry->number,
 				.is_inside = mg_thread_is_inside(fuse_req_ctx(request)->pid) });
+	/* tar takes a file with no blocks for one great hole. */
+	result.attr.st_blocks = ALIGN(result.attr.st_size, S_BLKSIZE) / S_BLKSIZE;
 	return result;
 }
 
@@ -72,7 +74,7 @@ static void on_getattr(fuse_req_t request, fuse_ino_t inode, struct fuse_file_in
 	fuse_reply_attr(request, &result.attr, result.attr_timeout);
 }
 
-/* "echo 1 >FILE" truncates first. Nothing changes. */
+/* Some writers truncate first. Nothing changes. */
 static void on_setattr(fuse_req_t request, fuse_ino_t inode, struct stat *wanted, int which,
 		       struct fuse_file_info *info)
 {

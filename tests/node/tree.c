@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The FUSE tree's text files, logs and PCI bus, from outside any sandbox. */
+#include <fcntl.h>
 #include <jansson.h>
 
 #include "fixture.h"
@@ -115,5 +116,24 @@ TEST(tree_logs_can_be_followed)
 	SH("grep -qE '^[A-Z][a-z]{2} [ 0-9]{2} [0-9:]{8} [^ ]+ kernel: \\[ *[0-9.]+\\] NVRM: Xid' node/fs/var/log/syslog");
 	CHECK_HAS(SH("tail -1 node/fs/var/log/syslog"), "NVRM: loading");
 	CHECK_LACKS(SH("cat node/fs/var/log/syslog"), "firmware-halt");
+	node_down();
+}
+
+TEST(tree_logs_have_no_holes)
+{
+	off_t size;
+	int log;
+
+	need_fuse();
+	node_up("");
+	SH("seq 100 >node/fs/dev/kmsg && cat node/fs/var/log/syslog >read");
+	SH("cp node/fs/var/log/syslog copied && cmp read copied");
+	SH("tar -cSf logs.tar -C node/fs/var/log syslog && tar -xOf logs.tar | cmp read");
+	log = open("node/fs/var/log/syslog", O_RDONLY | O_CLOEXEC);
+	size = lseek(log, 0, SEEK_END);
+	CHECK_EQ(lseek(log, 1, SEEK_DATA), 1);
+	CHECK_EQ(lseek(log, 1, SEEK_HOLE), size);
+	CHECK(lseek(log, size, SEEK_DATA) < 0 && errno == ENXIO);
+	close(log);
 	node_down();
 }
