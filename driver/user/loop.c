@@ -12,6 +12,7 @@
 #include "internal.h"
 
 #define RING_ENTRIES 256
+#define RESUBMIT_MS 1 /* what the kernel had no memory for */
 
 static struct {
 	struct io_uring ring;
@@ -59,7 +60,7 @@ static void submit(struct mg_source *source)
 	io_uring_sqe_set_data(request, source);
 }
 
-/* NULL after a signal. */
+/* NULL if it is to be called again. */
 static struct mg_source *wait_for_one(void)
 {
 	struct io_uring_cqe *completion;
@@ -73,9 +74,13 @@ static struct mg_source *wait_for_one(void)
 		epoll_ctl(loop.epoll, EPOLL_CTL_DEL, source->fd, NULL);
 		return source;
 	}
-	io_uring_submit_and_wait(&loop.ring, 1);
-	if (io_uring_peek_cqe(&loop.ring, &completion))
+	io_uring_submit(&loop.ring);
+	if (io_uring_peek_cqe(&loop.ring, &completion)) {
+		/* A wait inside the ring would count as a processor's worth of iowait. */
+		poll(&(struct pollfd){ loop.ring.ring_fd, POLLIN, 0 }, 1,
+		     io_uring_sq_ready(&loop.ring) ? RESUBMIT_MS : -1);
 		return NULL;
+	}
 	source = io_uring_cqe_get_data(completion);
 	io_uring_cqe_seen(&loop.ring, completion);
 	return source;
@@ -101,10 +106,21 @@ static void *run_loop(void *unused)
 	return NULL;
 }
 
+/* A filter may let a ring be made, and forbid its use. */
+static bool open_ring(void)
+{
+	if (io_uring_queue_init(RING_ENTRIES, &loop.ring, 0))
+		return false;
+	if (io_uring_get_events(&loop.ring) >= 0)
+		return true;
+	io_uring_queue_exit(&loop.ring);
+	return false;
+}
+
 int mg_loop_start(void)
 {
 	loop.epoll = -1;
-	if (io_uring_queue_init(RING_ENTRIES, &loop.ring, 0)) {
+	if (!open_ring()) {
 		loop.epoll = epoll_create1(EPOLL_CLOEXEC);
 		if (loop.epoll < 0)
 			return mg_errno();

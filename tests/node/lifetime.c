@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Deaths of each party, and what a node costs. The harness checks that nothing is left behind. */
+#include <seccomp.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -48,6 +49,41 @@ TEST(lifetime_over_fuse)
 TEST(lifetime_over_the_socket)
 {
 	check_deaths("--set transport=socket", "socket");
+}
+
+/* For the rest of the test, and all that it starts. */
+static void forbid(int call)
+{
+	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+
+	/* An ordinary user's fusermount3 then gains no privilege, so the socket is used. */
+	CHECK(!seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), call, 0) && !seccomp_load(filter));
+	seccomp_release(filter);
+}
+
+/* Requests, interrupts, the watchdog's timer and a hang-up all come through the loop. */
+static void check_epoll(const char *options)
+{
+	node_up(options);
+	CHECK_STR(SH("ls -l /proc/%ld/fd | grep -c io_uring; true", node_number(".pid")), "0\n");
+	CHECK_STR(SH(JOB "0 checks=20"), "ok\n");
+	job_kill(job_start("job", 0, "spin", "sync"));
+	SH("mockgpu reset && mockgpu inject cqe-stall");
+	CHECK_STR(SH_STATUS(1, JOB "0 check"), "error 719\n");
+	node_down();
+}
+
+/* As in Docker. */
+TEST(lifetime_without_io_uring)
+{
+	forbid(SCMP_SYS(io_uring_setup));
+	check_epoll("");
+}
+
+TEST(lifetime_with_a_ring_that_cannot_be_entered)
+{
+	forbid(SCMP_SYS(io_uring_enter));
+	check_epoll("--set transport=socket");
 }
 
 TEST(lifetime_clients_really_hold_the_files)
@@ -132,6 +168,16 @@ TEST(lifetime_idle_node_never_wakes)
 	node_down();
 }
 #endif
+
+/* The count is the whole host's, so others can hide a fault here, but only delay a pass. */
+TEST(lifetime_idle_node_is_not_in_iowait)
+{
+	long before = strtol(SH("sed -n 's/^procs_blocked //p' /proc/stat"), NULL, 10);
+
+	node_up("");
+	sh_until("sleep 0.05; test $(sed -n 's/^procs_blocked //p' /proc/stat) -le %ld", before);
+	node_down();
+}
 
 static long vram_megabytes(long pid)
 {
