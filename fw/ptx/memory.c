@@ -5,6 +5,8 @@
  */
 #include "fw/ptx/memory.h"
 
+#include <llvm/Config/llvm-config.h>
+
 ir space_start(enum mg_space space)
 {
 	if (space == MG_SPACE_LOCAL)
@@ -158,20 +160,27 @@ void inline_if(struct access *access, ir test, access_fn *inline_part, access_fn
 			varying_value(ir_merge(results[i], fast, access->data[i].parts[0], slow));
 }
 
+/* A masked access's pointer, of any alignment. Before LLVM 22 an argument had to say so. */
+#if LLVM_VERSION_MAJOR < 22
+#define UNALIGNED(pointer) pointer, ir_i32(1)
+#else
+#define UNALIGNED(pointer) pointer
+#endif
+
 /* A vector of pointers makes this a gather. */
 ir masked_load(ir_type type, ir pointer, ir lanes)
 {
 	ir_type overloads[] = { type, LLVMTypeOf(pointer) };
 
 	return ir_intrinsic(ir_width(pointer) ? "llvm.masked.gather" : "llvm.masked.load",
-			    overloads, 2, IR_LIST(pointer, ir_i32(1), lanes, LLVMConstNull(type)));
+			    overloads, 2, IR_LIST(UNALIGNED(pointer), lanes, LLVMConstNull(type)));
 }
 
 void masked_store(ir value, ir pointer, ir lanes)
 {
 	ir_type overloads[] = { LLVMTypeOf(value), LLVMTypeOf(pointer) };
 
-	ir_intrinsic("llvm.masked.store", overloads, 2, IR_LIST(value, pointer, ir_i32(1), lanes));
+	ir_intrinsic("llvm.masked.store", overloads, 2, IR_LIST(value, UNALIGNED(pointer), lanes));
 }
 
 /* When all lanes use one local address, their words lie side by side. */
