@@ -12,7 +12,8 @@
 #define MG_TOOLS_CLUSTER_H
 
 #include "tools/drill/drill.h"
-#include "tools/sandbox/internal.h"
+#include "tools/sandbox/files.h"
+#include "tools/sandbox/sandbox.h"
 
 #define MG_MAX_NODES 250
 #define MG_HEAD 0 /* a member's number; nodes count from 1 */

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "cli.h"
-#include "tools/sandbox/internal.h"
+#include "tools/sandbox/guest.h"
 
 #define MAX_HIDDEN_SIZE 7000
 

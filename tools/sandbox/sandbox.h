@@ -85,6 +85,10 @@ void mg_message_close(struct mg_message *message);
 /* Asks the init of the node in @dir. Returns the connection, with the answer in @started. */
 int mg_sandbox_spawn(const char *dir, const struct mg_spawn *spawn, struct mg_message *started);
 
+/* share.c: such a folder is not shared, since the node's own files would be lost under it. */
+bool mg_is_system_folder(const char *folder);
+#define MG_NOT_SHARED "%s is not shared with the host: no change there reaches it"
+
 /* terminal.c: joins the user's terminal to one in the sandbox. */
 bool mg_terminal_is_ours(void);
 void mg_terminal_resize(int master);

@@ -3,7 +3,7 @@
 #ifndef MG_TOOLS_VM_INIT_H
 #define MG_TOOLS_VM_INIT_H
 
-#include "tools/sandbox/internal.h"
+#include "tools/sandbox/guest.h"
 #include "uapi/kernel.h"
 #include "vm.h"
 

@@ -3,7 +3,7 @@
 #ifndef MG_TOOLS_VM_LAUNCH_H
 #define MG_TOOLS_VM_LAUNCH_H
 
-#include "tools/sandbox/internal.h"
+#include "tools/sandbox/guest.h"
 #include "vm.h"
 
 /* The aperture's device: eventfds. */

@@ -7,7 +7,7 @@
 #include <sys/ioctl.h>
 
 #include "tools/node/protocol.h"
-#include "tools/sandbox/internal.h"
+#include "tools/sandbox/guest.h"
 #include "util/list.h"
 #include "util/unix.h"
 
