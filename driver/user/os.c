@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The small functions of mg_os.h. */
 #include <limits.h>
-#include <mg_os.h>
+#include "mg_os.h"
 #include <zlib.h>
 
 #include "util/futex.h"

@@ -5,7 +5,7 @@
 
 #include "fw/sm/block.h"
 #include "fw/sm/texture_abi.h"
-#include "hw/texture.h"
+#include "uapi/texture.h"
 
 #define VECTORIZED __attribute__((target("avx2")))
 #define for_all_lanes(lane) for (int lane = 0; lane < MG_LANES; lane++)

@@ -3,7 +3,7 @@
 #ifndef MG_RUNTIME_ARRAY_H
 #define MG_RUNTIME_ARRAY_H
 
-#include "hw/texture.h"
+#include "uapi/texture.h"
 #include "runtime.h"
 
 #define MG_TEXTURE_ALIGN 512

@@ -14,7 +14,7 @@
 #include <stdlib.h>
 
 #include "mockgpu_graph.h"
-#include "runtime/transport/internal.h"
+#include "runtime/transport/transport.h"
 #include "uapi/check.h"
 #include "uapi/manage.h"
 #include "uapi/module.h"

@@ -4,10 +4,6 @@
 
 #include "transport.h"
 #include "uapi/socket.h"
-#include "util/error.h"
-
-/* What mg_error_detail() returns. */
-extern __thread struct mg_why mg_detail;
 
 /* Returns a new connection to the device socket, or -errno. */
 int mg_node_connect(void);

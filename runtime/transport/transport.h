@@ -11,6 +11,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "util/error.h"
+
 #pragma GCC visibility push(default)
 
 struct mg_dev;
@@ -31,6 +33,9 @@ int mg_dev_ioctl(struct mg_dev *dev, unsigned long command, void *argument);
 int mg_dev_poll(struct mg_dev *dev, int timeout_ms);
 
 #pragma GCC visibility pop
+
+/* What mg_error_detail() returns. */
+extern __thread struct mg_why mg_detail;
 
 /* The node's aperture; a connection that hangs up when the node dies is left in @lifeline. */
 int mg_node_aperture(int *aperture, int *lifeline);

@@ -3,8 +3,8 @@
  * What a texture or surface handle points to, in device memory. The runtime writes it and the SMs
  * read it. A kernel can overwrite it like any other memory, so the SMs trust none of it.
  */
-#ifndef MG_HW_TEXTURE_H
-#define MG_HW_TEXTURE_H
+#ifndef MG_UAPI_TEXTURE_H
+#define MG_UAPI_TEXTURE_H
 
 #include <linux/types.h>
 
