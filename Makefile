@@ -7,7 +7,7 @@
 # make check-clients  tinygrad, Numba and cuda-bindings, from PyPI, on the driver API
 # make compatibility  renew docs/compatibility.md
 # make drills      the example scripts against every drill
-# make lint        clang-format, clang-tidy, sparse, ruff and mypy
+# make lint        clang-format, clang-tidy, sparse, ruff, mypy and the rules for #include
 # make vm          what "mockgpu vm" boots, which it would otherwise make at its first use
 # make bench       compare with PoCL
 #

@@ -3,7 +3,7 @@
 # then finds them.
 
 .PHONY: demo tests test check check-plain check-asan check-tsan sanitize soak lint sparse format \
-	kmod-check checkpatch
+	kmod-check checkpatch includes
 
 in-parallel = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc)) --output-sync=target
 
@@ -58,7 +58,7 @@ soak:
 kmod-check: vm
 
 sources = $(shell find $(wildcard $(folders)) -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
-python-sources = $(shell find $(folders) -name '*.py')
+python-sources = $(shell find $(folders) scripts -name '*.py')
 c-sources = $(sort $(objects:$(O)/obj/%.o=%.c))
 
 format:
@@ -89,10 +89,14 @@ $(O)/checkpatch:
 checkpatch: | $(O)/checkpatch
 	@perl $(O)/checkpatch/checkpatch.pl -f $(wildcard driver/core/*.[ch] driver/kernel/*.[ch])
 
+# Which part may include what: the rules are in the script.
+includes:
+	@python3 scripts/includes.py
+
 lint:
 	@scripts/deps install build check lint vm
 	@$$(scripts/deps find clang-format) --dry-run -Werror $(sources)
-	@$(MAKE) $(in-parallel) sparse checkpatch $(addprefix tidy/,$(c-sources))
+	@$(MAKE) $(in-parallel) includes sparse checkpatch $(addprefix tidy/,$(c-sources))
 	@$(MAKE) $(O)/venv
 	@$(O)/venv/bin/ruff check -q --no-cache $(python-sources)
 	@$(O)/venv/bin/ruff format -q --no-cache --diff $(python-sources)
