@@ -44,28 +44,6 @@ bool mg_devices_are_kept(void)
 	return READ_ONCE(kept);
 }
 
-enum mg_error mg_kernel_get_layout(struct mg_kernel *kernel, struct mg_kernel_layout *layout)
-{
-	enum mg_error error = mg_handle_check(kernel, MG_HANDLE_KERNEL);
-	const struct mg_kernel_desc *desc;
-
-	if (error)
-		return error;
-	desc = kernel->desc;
-	*layout = (struct mg_kernel_layout){
-		.name = mg_desc_strings(kernel->module->desc) + desc->name,
-		.module = kernel->module,
-		.device = kernel->handle.context->device,
-		.nr_params = desc->nr_params,
-		.params = mg_desc_params(kernel->module->desc) + desc->first_param,
-		.required_cluster = { desc->required_cluster[0], desc->required_cluster[1],
-				      desc->required_cluster[2] },
-		.needs_cluster = desc->flags & MG_KERNEL_NEEDS_CLUSTER,
-		.allows_large_clusters = READ_ONCE(kernel->allows_large_clusters),
-	};
-	return MG_SUCCESS;
-}
-
 enum mg_error mg_module_count_kernels(struct mg_module *module, unsigned int *count)
 {
 	enum mg_error error = mg_handle_check(module, MG_HANDLE_MODULE);

@@ -1,122 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* What a kernel allows, and launching it. */
+/* Checks a launch against what its kernel allows, and queues it as one command. */
 #include "runtime.h"
 
 #define PORTABLE_CLUSTER_BLOCKS 8u
 #define LAUNCH_FLAGS (MG_LAUNCH_COOPERATIVE | MG_LAUNCH_PRIORITY | MG_LAUNCH_CARVEOUT)
-
-static uint32_t max_threads(const struct mg_kernel *kernel)
-{
-	return min(kernel->desc->max_threads ?: MG_MAX_BLOCK_THREADS, MG_MAX_BLOCK_THREADS);
-}
-
-enum mg_error mg_kernel_get_info(struct mg_kernel *kernel, struct mg_kernel_info *info)
-{
-	enum mg_error error =
-		info ? mg_handle_check(kernel, MG_HANDLE_KERNEL) : MG_ERROR_INVALID_VALUE;
-
-	if (error)
-		return error;
-	*info = (struct mg_kernel_info){
-		.nr_args = kernel->desc->nr_params,
-		.max_threads = max_threads(kernel),
-		.registers = kernel->desc->registers,
-		.shared_size = kernel->desc->shared_size,
-		.max_dynamic_shared = READ_ONCE(kernel->max_dynamic_shared),
-		.local_size = kernel->desc->local_size,
-		.const_size = kernel->module->desc->const_size,
-	};
-	return MG_SUCCESS;
-}
-
-static bool fits_in_block(const struct mg_kernel *kernel, size_t dynamic_shared)
-{
-	uint32_t most = kernel->handle.context->model->shared_per_block;
-
-	return dynamic_shared <= most && kernel->desc->shared_size <= most - dynamic_shared;
-}
-
-enum mg_error mg_kernel_set_max_dynamic_shared(struct mg_kernel *kernel, size_t size)
-{
-	enum mg_error error = mg_handle_check(kernel, MG_HANDLE_KERNEL);
-
-	if (error)
-		return error;
-	if (!fits_in_block(kernel, size))
-		return mg_refuse(MG_ERROR_INVALID_VALUE,
-				 "a block has at most %u bytes of shared memory",
-				 kernel->handle.context->model->shared_per_block);
-	WRITE_ONCE(kernel->max_dynamic_shared, size);
-	return MG_SUCCESS;
-}
-
-enum mg_error mg_kernel_blocks_per_sm(struct mg_kernel *kernel, unsigned int threads,
-				      size_t dynamic_shared, int *blocks)
-{
-	enum mg_error error = blocks && threads ? mg_handle_check(kernel, MG_HANDLE_KERNEL) :
-						  MG_ERROR_INVALID_VALUE;
-	struct mg_footprint sm, block;
-
-	if (error)
-		return error;
-	*blocks = 0;
-	if (threads > max_threads(kernel) || dynamic_shared > READ_ONCE(kernel->max_dynamic_shared))
-		return MG_SUCCESS;
-	sm = mg_sm_capacity(kernel->handle.context->model);
-	block = mg_block_footprint(kernel->handle.context->model, threads, kernel->desc->registers,
-				   kernel->desc->shared_size + dynamic_shared);
-	*blocks = mg_blocks_that_fit(&sm, &block);
-	return MG_SUCCESS;
-}
-
-enum mg_error mg_kernel_spare_shared(struct mg_kernel *kernel, unsigned int threads,
-				     unsigned int blocks, size_t *dynamic_shared)
-{
-	int fitting = 0;
-	enum mg_error error = mg_kernel_blocks_per_sm(kernel, threads, 0, &fitting);
-	const struct mg_model *model;
-	uint32_t share;
-
-	if (error || !dynamic_shared || !blocks || blocks > (unsigned int)fitting)
-		return error ?: MG_ERROR_INVALID_VALUE;
-	/* Like an H100's driver, this overlooks the bytes that are reserved in each block. */
-	model = kernel->handle.context->model;
-	share = model->shared_per_sm / blocks / model->shared_unit * model->shared_unit;
-	*dynamic_shared =
-		min(share - kernel->desc->shared_size, READ_ONCE(kernel->max_dynamic_shared));
-	return MG_SUCCESS;
-}
-
-enum mg_error mg_kernel_set_cache(struct mg_kernel *kernel, enum mg_cache_preference preference)
-{
-	enum mg_error error = preference <= MG_PREFER_EQUAL ?
-				      mg_handle_check(kernel, MG_HANDLE_KERNEL) :
-				      MG_ERROR_INVALID_VALUE;
-
-	if (!error)
-		WRITE_ONCE(kernel->cache, preference);
-	return error;
-}
-
-enum mg_error mg_kernel_get_carveout(struct mg_kernel *kernel, int *percent)
-{
-	enum mg_error error =
-		percent ? mg_handle_check(kernel, MG_HANDLE_KERNEL) : MG_ERROR_INVALID_VALUE;
-
-	if (!error)
-		*percent = READ_ONCE(kernel->carveout) - 1;
-	return error;
-}
-
-enum mg_error mg_kernel_set_carveout(struct mg_kernel *kernel, int percent)
-{
-	enum mg_error error = mg_is_carveout(percent) ? mg_handle_check(kernel, MG_HANDLE_KERNEL) :
-							MG_ERROR_INVALID_VALUE;
-
-	if (!error)
-		WRITE_ONCE(kernel->carveout, percent + 1);
-	return error;
-}
 
 static enum mg_error check_shape(const struct mg_kernel *kernel, const struct mg_cmd_launch *launch,
 				 size_t dynamic_shared)
@@ -125,7 +12,7 @@ static enum mg_error check_shape(const struct mg_kernel *kernel, const struct mg
 		       *required = kernel->desc->required_block;
 	uint32_t threads = mg_block_threads(block);
 
-	if (!threads || threads > max_threads(kernel) ||
+	if (!threads || threads > mg_kernel_max_threads(kernel) ||
 	    (required[0] && memcmp(block, required, sizeof(launch->block)) != 0))
 		return mg_refuse(MG_ERROR_INVALID_VALUE,
 				 "the kernel cannot have blocks of %u x %u x %u threads", block[0],
@@ -137,16 +24,8 @@ static enum mg_error check_shape(const struct mg_kernel *kernel, const struct mg
 		return mg_refuse(MG_ERROR_INVALID_VALUE,
 				 "the kernel may have %u bytes of dynamic shared memory, not %zu",
 				 READ_ONCE(kernel->max_dynamic_shared), dynamic_shared);
-	return fits_in_block(kernel, dynamic_shared) ? MG_SUCCESS : MG_ERROR_OUT_OF_RESOURCES;
-}
-
-enum mg_error mg_kernel_allow_large_clusters(struct mg_kernel *kernel, int allow)
-{
-	enum mg_error error = mg_handle_check(kernel, MG_HANDLE_KERNEL);
-
-	if (!error)
-		WRITE_ONCE(kernel->allows_large_clusters, allow);
-	return error;
+	return mg_kernel_fits_shared(kernel, dynamic_shared) ? MG_SUCCESS :
+							       MG_ERROR_OUT_OF_RESOURCES;
 }
 
 static enum mg_error choose_cluster(const struct mg_kernel *kernel, struct mg_cmd_launch *launch,

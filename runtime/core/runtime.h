@@ -441,4 +441,8 @@ struct mg_kernel {
 enum mg_error mg_kernel_compile(struct mg_kernel *kernel, const uint32_t block[3],
 				uint32_t *handle);
 
+/* kernel.c */
+uint32_t mg_kernel_max_threads(const struct mg_kernel *kernel);
+bool mg_kernel_fits_shared(const struct mg_kernel *kernel, size_t dynamic_shared);
+
 #endif
