@@ -401,9 +401,15 @@ enum mg_error mg_loan_take(struct mg_context *context, struct mg_lender *lender,
 void mg_loan_return(struct mg_context *context, struct mg_lender *lender, struct mg_loan *loan);
 void mg_lender_forget(struct mg_lender *lender);
 
-/* copy.c: for the runtime's own work; neither waits for the device to finish. */
+/* staging.c: nothing is checked, and only a download waits for the device to finish. */
+enum mg_error mg_queue_copy(struct mg_stream *stream, void *to, const void *from, size_t size,
+			    unsigned int flags, struct mg_point *done);
 enum mg_error mg_upload(struct mg_stream *stream, void *to, const void *from, size_t size,
 			unsigned int flags);
+enum mg_error mg_download(struct mg_stream *stream, void *to, const void *from, size_t size,
+			  unsigned int flags);
+
+/* copy.c: for the runtime's own work; it does not wait either. */
 enum mg_error mg_fill(struct mg_stream *stream, void *to, int byte, size_t size,
 		      unsigned int flags);
 
