@@ -206,7 +206,7 @@ void mg_firmware_down_locked(struct mg_gpu *gpu);
 void mg_firmware_down_if_unused_locked(struct mg_gpu *gpu);
 
 /* health.c */
-void mg_gpu_fell_locked(struct mg_gpu *gpu, enum mg_gpu_state state, enum mg_channel_error error);
+void mg_gpu_fail_locked(struct mg_gpu *gpu, enum mg_gpu_state state, enum mg_channel_error error);
 bool mg_gpu_check_vitals_locked(struct mg_gpu *gpu);
 void mg_gpu_check_locked(struct mg_gpu *gpu);
 void mg_gpu_start_locked(struct mg_gpu *gpu);

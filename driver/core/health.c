@@ -57,7 +57,7 @@ void mg_recovery_update_locked(struct mg_gpu *gpu)
 }
 
 /* The caller has logged why. Clients hear last, so one that sees its error finds all the rest. */
-void mg_gpu_fell_locked(struct mg_gpu *gpu, enum mg_gpu_state state, enum mg_channel_error error)
+void mg_gpu_fail_locked(struct mg_gpu *gpu, enum mg_gpu_state state, enum mg_channel_error error)
 {
 	if (!change_state_locked(gpu, state))
 		return;
@@ -81,7 +81,7 @@ static void lose_locked(struct mg_gpu *gpu)
 	/* Address spaces span GPUs, so losing one that is in use puts the whole node in doubt. */
 	mg_for_each_channel(channel, gpu)
 		WRITE_ONCE(driver->needs_reboot, true);
-	mg_gpu_fell_locked(gpu, MG_GPU_GONE, MG_CHANNEL_FAILURE);
+	mg_gpu_fail_locked(gpu, MG_GPU_GONE, MG_CHANNEL_FAILURE);
 	if (READ_ONCE(driver->needs_reboot) && !READ_ONCE(driver->halted))
 		mg_for_each_gpu(other, driver)
 			queue_work(system_long_wq, &other->interrupt_work);
@@ -93,7 +93,7 @@ static void report_poison_locked(struct mg_gpu *gpu, u64 address)
 	mg_ras_dram_error_locked(gpu, NULL, address);
 	mg_xid_locked(gpu, 95, NULL, "Uncontained: FBHUB. RST: Yes, D-RST: No");
 	mg_event_post(gpu, MG_EVENT_POISON_FATAL, 0);
-	mg_gpu_fell_locked(gpu, MG_GPU_WEDGED, MG_CHANNEL_ECC);
+	mg_gpu_fail_locked(gpu, MG_GPU_WEDGED, MG_CHANNEL_ECC);
 }
 
 /* Returns whether the GPU can still run anything. Makes no call to the firmware. */
@@ -114,11 +114,11 @@ bool mg_gpu_check_vitals_locked(struct mg_gpu *gpu)
 		mg_xid_locked(gpu, 120, NULL,
 			      "GSP task exception: terminated (cause:0x%x) @ pc:0x0, task:1",
 			      cause);
-		mg_gpu_fell_locked(gpu, MG_GPU_WEDGED, MG_CHANNEL_FAILURE);
+		mg_gpu_fail_locked(gpu, MG_GPU_WEDGED, MG_CHANNEL_FAILURE);
 	} else if (firmware == MG_FIRMWARE_HALTED) {
 		mg_xid_locked(gpu, 62, NULL, "%08x %08x %08x %08x %08x %08x %08x %08x", words[0],
 			      words[1], words[2], words[3], words[4], words[5], words[6], words[7]);
-		mg_gpu_fell_locked(gpu, MG_GPU_WEDGED, MG_CHANNEL_FAILURE);
+		mg_gpu_fail_locked(gpu, MG_GPU_WEDGED, MG_CHANNEL_FAILURE);
 	}
 	return gpu->state == MG_GPU_LIVE;
 }
@@ -149,7 +149,7 @@ static void try_firmware_locked(struct mg_gpu *gpu)
 		mg_xid_locked(gpu, 120, NULL,
 			      "GSP task exception: cannot start (cause:0x%x) @ pc:0x0, task:1",
 			      -ret);
-		mg_gpu_fell_locked(gpu, MG_GPU_WEDGED, MG_CHANNEL_FAILURE);
+		mg_gpu_fail_locked(gpu, MG_GPU_WEDGED, MG_CHANNEL_FAILURE);
 	}
 	mg_firmware_down_if_unused_locked(gpu);
 }

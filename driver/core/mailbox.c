@@ -69,7 +69,7 @@ static void give_up_locked(struct mg_gpu *gpu, const struct mg_request *request,
 		"Timeout after %us of waiting for RPC response from GPU%u GSP! Expected function 76 (GSP_RM_CONTROL) sequence %u (0x%x 0x%llx).",
 		DIV_ROUND_UP(waited_ms, 1000), gpu->info.minor, gpu->posted[MG_DOORBELL_FIRMWARE],
 		request->op, request->args[0]);
-	mg_gpu_fell_locked(gpu, MG_GPU_WEDGED, MG_CHANNEL_FAILURE);
+	mg_gpu_fail_locked(gpu, MG_GPU_WEDGED, MG_CHANNEL_FAILURE);
 }
 
 static int await_firmware_locked(struct mg_gpu *gpu, bool (*is_done)(struct mg_gpu *gpu),

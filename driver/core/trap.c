@@ -47,7 +47,7 @@ static void report_exception(struct mg_channel *channel, const struct mg_trap *t
 	report_stop(channel, trap, text);
 }
 
-static void report_bad_stream(struct mg_channel *channel, const struct mg_trap *trap,
+static void report_corruption(struct mg_channel *channel, const struct mg_trap *trap,
 			      const char *text)
 {
 	channel_xid(channel, 32, "Channel ID %08x intr0 00040000", channel->id);
@@ -127,8 +127,8 @@ static const struct trap_type {
 	[MG_TRAP_DRAM_ECC] = { MG_CHANNEL_ECC, report_dram, NULL },
 	[MG_TRAP_SRAM_ECC] = { MG_CHANNEL_ECC, report_sram, NULL },
 	[MG_TRAP_NVLINK] = { MG_CHANNEL_NVLINK, report_dead_link, NULL },
-	[MG_TRAP_BAD_CHECKSUM] = { MG_CHANNEL_FAILURE, report_bad_stream, NULL },
-	[MG_TRAP_BAD_COMPLETION] = { MG_CHANNEL_FAILURE, report_bad_stream, NULL },
+	[MG_TRAP_BAD_CHECKSUM] = { MG_CHANNEL_FAILURE, report_corruption, NULL },
+	[MG_TRAP_BAD_COMPLETION] = { MG_CHANNEL_FAILURE, report_corruption, NULL },
 	[MG_TRAP_BAD_COMMAND] = { MG_CHANNEL_FAILURE, report_bad_command, NULL },
 	[MG_TRAP_NO_MEMORY] = { MG_CHANNEL_NO_MEMORY, report_no_memory, NULL },
 };

@@ -56,7 +56,7 @@ static void check_stall_locked(struct mg_channel *channel)
 	mg_xid_locked(gpu, 109, &channel->task,
 		      "channel 0x%08x, errorString CTX SWITCH TIMEOUT, Info 0x%llx", channel->id,
 		      fetched);
-	mg_gpu_fell_locked(gpu, MG_GPU_WEDGED, MG_CHANNEL_FAILURE);
+	mg_gpu_fail_locked(gpu, MG_GPU_WEDGED, MG_CHANNEL_FAILURE);
 }
 
 static void check_kernel_locked(struct mg_channel *channel)

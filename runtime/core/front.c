@@ -58,12 +58,12 @@ enum mg_error mg_module_check(struct mg_module *module)
 	static const uint32_t one_thread[3] = { 1, 1, 1 };
 	enum mg_error error = mg_handle_check(module, MG_HANDLE_MODULE);
 	struct mg_kernel *kernel;
-	uint32_t variant;
+	uint32_t handle;
 
 	for (uint32_t i = 0; !error && i < module->desc->nr_kernels; i++)
 		if (mg_desc_kernels(module->desc)[i].flags & MG_KERNEL_IS_FLAWED)
 			error = mg_module_get_kernel(module, mg_module_kernel_name(module, i), &kernel) ?:
-					mg_kernel_compile(kernel, one_thread, &variant);
+					mg_kernel_compile(kernel, one_thread, &handle);
 	return error;
 }
 

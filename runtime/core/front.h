@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What libcuda needs of the core beyond the native API. Not for programs. */
+/* What libcudart and libcuda need of the core beyond the native API. Not for programs. */
 #ifndef MG_RUNTIME_CORE_FRONT_H
 #define MG_RUNTIME_CORE_FRONT_H
 

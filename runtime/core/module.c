@@ -118,11 +118,11 @@ static void forget_kernel(struct mg_handle *handle)
 {
 	struct mg_kernel *kernel = container_of(handle, struct mg_kernel, handle);
 
-	while (kernel->variants) {
-		struct mg_variant *variant = kernel->variants;
+	while (kernel->compiled) {
+		struct mg_compiled *code = kernel->compiled;
 
-		kernel->variants = variant->next;
-		free(variant);
+		kernel->compiled = code->next;
+		free(code);
 	}
 }
 
@@ -321,22 +321,22 @@ enum mg_error mg_module_get_symbol(struct mg_module *module, const char *name, v
 	return mg_refuse(MG_ERROR_NOT_FOUND, "the module has no variable named %s", name);
 }
 
-static uint32_t find_variant(const struct mg_kernel *kernel, const uint32_t block[3])
+static uint32_t find_compiled(const struct mg_kernel *kernel, const uint32_t block[3])
 {
-	for (const struct mg_variant *variant = smp_load_acquire(&kernel->variants); variant;
-	     variant = variant->next)
-		if (!memcmp(variant->block, block, sizeof(variant->block)))
-			return variant->handle;
+	for (const struct mg_compiled *code = smp_load_acquire(&kernel->compiled); code;
+	     code = code->next)
+		if (!memcmp(code->block, block, sizeof(code->block)))
+			return code->handle;
 	return 0;
 }
 
-static enum mg_error add_variant_locked(struct mg_kernel *kernel, const uint32_t block[3])
+static enum mg_error compile_locked(struct mg_kernel *kernel, const uint32_t block[3])
 {
 	struct mg_context *context = kernel->handle.context;
-	struct mg_variant *variant = malloc(sizeof(*variant));
+	struct mg_compiled *code = malloc(sizeof(*code));
 	enum mg_error error;
 
-	if (!variant)
+	if (!code)
 		return MG_ERROR_OUT_OF_MEMORY;
 	mg_queue_begin(&context->load_stream, MG_OP_KERNEL_LOAD, MG_CMD_SIZE(kernel_load))
 		->kernel_load = (struct mg_cmd_kernel_load){
@@ -347,13 +347,13 @@ static enum mg_error add_variant_locked(struct mg_kernel *kernel, const uint32_t
 	};
 	error = finish_load_locked(context);
 	if (error) {
-		free(variant);
+		free(code);
 		return error;
 	}
-	*variant = (struct mg_variant){ kernel->variants,
-					{ block[0], block[1], block[2] },
-					context->reply->handle };
-	smp_store_release(&kernel->variants, variant);
+	*code = (struct mg_compiled){ kernel->compiled,
+				      { block[0], block[1], block[2] },
+				      context->reply->handle };
+	smp_store_release(&kernel->compiled, code);
 	return MG_SUCCESS;
 }
 
@@ -362,14 +362,14 @@ enum mg_error mg_kernel_compile(struct mg_kernel *kernel, const uint32_t block[3
 	struct mg_context *context = kernel->handle.context;
 	enum mg_error error = MG_SUCCESS;
 
-	*handle = find_variant(kernel, block);
+	*handle = find_compiled(kernel, block);
 	if (likely(*handle))
 		return MG_SUCCESS;
 	pthread_mutex_lock(&context->load_lock);
-	if (!find_variant(kernel, block))
-		error = add_variant_locked(kernel, block);
+	if (!find_compiled(kernel, block))
+		error = compile_locked(kernel, block);
 	pthread_mutex_unlock(&context->load_lock);
-	*handle = find_variant(kernel, block);
+	*handle = find_compiled(kernel, block);
 	return error;
 }
 

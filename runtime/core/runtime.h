@@ -418,8 +418,9 @@ enum mg_error mg_scratch_prepare(struct mg_context *context, bool with_heap, __u
 enum mg_error mg_heap_set_size(struct mg_context *context, size_t size);
 
 /* module.c */
-struct mg_variant {
-	struct mg_variant *next;
+/* A kernel's code for one shape of block. */
+struct mg_compiled {
+	struct mg_compiled *next;
 	uint32_t block[3];
 	uint32_t handle;
 };
@@ -441,7 +442,7 @@ struct mg_kernel {
 	bool allows_large_clusters;
 	enum mg_cache_preference cache;
 	uint8_t carveout; /* 1 more than the percentage */
-	struct mg_variant *variants; /* compiled for each block shape; only ever added to */
+	struct mg_compiled *compiled; /* only ever added to */
 };
 
 enum mg_error mg_kernel_compile(struct mg_kernel *kernel, const uint32_t block[3],

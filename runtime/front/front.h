@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What CUDA's two APIs have in common: the numbers of attributes and errors, and bus ids. */
+/* What CUDA's two APIs have in common, apart from the core: their numbers, and rules of their own. */
 #ifndef MG_FRONT_H
 #define MG_FRONT_H
 
