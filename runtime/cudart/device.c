@@ -2,10 +2,8 @@
 /* Choosing, configuring and resetting devices. */
 #include "cudart.h"
 
-/* Settings that change nothing in the mock, kept so that they read back. Zero is the default. */
-static struct settings {
-	unsigned int flags;
-} settings[CUDART_MAX_DEVICES];
+/* They change nothing in the mock, and are kept so that they read back. Zero is the default. */
+static unsigned int flags_of[CUDART_MAX_DEVICES];
 
 /* So that the driver API does not let go of a device that this one may be using. */
 __attribute__((constructor)) static void keep_devices(void)
@@ -25,16 +23,6 @@ cudaError_t cudart_check_device(int device)
 
 	if (!ret && (device < 0 || device >= min(count, CUDART_MAX_DEVICES)))
 		return cudart_fail(cudaErrorInvalidDevice);
-	return ret;
-}
-
-static cudaError_t current_settings(struct settings **current)
-{
-	int device;
-	cudaError_t ret = cudart_current_device(&device);
-
-	if (!ret)
-		*current = &settings[device];
 	return ret;
 }
 
@@ -79,29 +67,28 @@ cudaError_t cudaDeviceReset(void)
 
 	if (ret)
 		return ret;
-	settings[device] = (struct settings){};
+	WRITE_ONCE(flags_of[device], 0);
 	return cudaSuccess;
 }
 
 cudaError_t cudaGetDeviceFlags(unsigned int *flags)
 {
-	struct settings *current;
-	cudaError_t ret = cudart_require(flags) ?: current_settings(&current);
+	int device;
+	cudaError_t ret = cudart_require(flags) ?: cudart_current_device(&device);
 
 	if (!ret)
-		*flags = READ_ONCE(current->flags) | cudaDeviceMapHost;
+		*flags = READ_ONCE(flags_of[device]) | cudaDeviceMapHost;
 	return ret;
 }
 
 cudaError_t cudaSetDeviceFlags(unsigned int flags)
 {
-	bool valid =
-		flags <= cudaDeviceMask && __builtin_popcount(flags & cudaDeviceScheduleMask) < 2;
-	struct settings *current;
-	cudaError_t ret = cudart_require(valid) ?: current_settings(&current);
+	int device;
+	cudaError_t ret = FIRST_ERROR(cudart_require(front_are_device_flags(flags)),
+				      cudart_current_device(&device));
 
 	if (!ret)
-		WRITE_ONCE(current->flags, flags);
+		WRITE_ONCE(flags_of[device], flags);
 	return ret;
 }
 

@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* Code that a program loads while it runs. */
-#include <stdio.h>
+#include <errno.h>
 #include <stdlib.h>
 
 #include "load.h"
 #include "runtime/front/fatbin.h"
-
-#define MAX_FILE_SIZE (1l << 30)
 
 static cudaError_t load(cudaLibrary_t *library, const void *code, size_t size)
 {
@@ -30,7 +28,7 @@ cudaError_t cudaLibraryLoadData(cudaLibrary_t *library, const void *code,
 
 	if (!code)
 		return cudart_fail(cudaErrorInvalidValue);
-	if (!strncmp(code, (const char *)&(uint32_t){ FATBIN_WRAPPER_MAGIC }, sizeof(uint32_t)))
+	if (fatbin_has_magic(code, sizeof(*wrapper), &(uint32_t){ FATBIN_WRAPPER_MAGIC }))
 		code = wrapper->code;
 	return load(library, code, front_elf_object(code).readable);
 }
@@ -40,21 +38,20 @@ cudaError_t cudaLibraryLoadFromFile(cudaLibrary_t *library, const char *path,
 				    unsigned int nr_jit_options, enum cudaLibraryOption *options,
 				    void **values, unsigned int nr_options)
 {
-	FILE *file = path ? fopen(path, "re") : NULL;
 	cudaError_t ret;
+	size_t size;
 	char *code;
-	long size;
+	int error;
 
-	if (!file)
-		return cudart_fail(path ? cudaErrorFileNotFound : cudaErrorInvalidValue);
-	size = fseek(file, 0, SEEK_END) ? -1 : ftell(file);
-	code = size > 0 && size <= MAX_FILE_SIZE ? calloc(1, size + 1) : NULL;
-	if (code && !fseek(file, 0, SEEK_SET) && fread(code, size, 1, file) == 1)
-		ret = load(library, code, size + 1);
+	if (!path)
+		return cudart_fail(cudaErrorInvalidValue);
+	error = front_read_file(path, &code, &size);
+	if (error)
+		ret = cudart_fail(error == -ENOENT ? cudaErrorFileNotFound :
+						     cudaErrorInvalidKernelImage);
 	else
-		ret = cudart_fail(cudaErrorInvalidKernelImage);
+		ret = load(library, code, size + 1);
 	free(code);
-	fclose(file);
 	return ret;
 }
 

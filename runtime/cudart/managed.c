@@ -77,9 +77,8 @@ cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *pointer, size_t 
 	struct mg_pointer_info info;
 	unsigned int stream_flags;
 
-	return FIRST_ERROR(cudart_require(flags == cudaMemAttachGlobal ||
-					  flags == cudaMemAttachHost ||
-					  (flags == cudaMemAttachSingle && !is_legacy)),
+	return FIRST_ERROR(cudart_require(front_is_attachment(flags) &&
+					  !(flags == cudaMemAttachSingle && is_legacy)),
 			   cudart_core(mg_pointer_get_info(pointer, &info)),
 			   cudart_require(info.kind == MG_MEMORY_MANAGED && info.base == pointer &&
 					  (!size || size == info.size)),

@@ -126,10 +126,10 @@ struct image *__cudaRegisterFatBinary(const struct fatbin_wrapper *wrapper)
 
 	pthread_rwlock_wrlock(&lock);
 	image = add_image_locked();
-	if (wrapper->version == FATBIN_WRAPPER_LINKED && wrapper->units)
+	if (fatbin_has_units(wrapper))
 		for (const void *const *unit = wrapper->units; *unit; unit++)
 			add_unit_locked(image, *unit);
-	if (!image->nr_units)
+	else
 		add_unit_locked(image, wrapper->code);
 	pthread_rwlock_unlock(&lock);
 	return image;

@@ -3,8 +3,9 @@
 #ifndef MG_FRONT_FATBIN_H
 #define MG_FRONT_FATBIN_H
 
-#include <stddef.h>
+#include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 #define FATBIN_MAGIC 0xba55ed50
 #define FATBIN_VERSION_AND_SIZE 0x00100001 /* the next word, as nvcc writes it */
@@ -18,6 +19,17 @@ struct fatbin_wrapper {
 	/* In version FATBIN_WRAPPER_LINKED: the code of each source file, then NULL. */
 	const void *const *units;
 };
+
+/* Reads no further than a text's NUL. */
+static inline bool fatbin_has_magic(const void *code, size_t size, const void *magic)
+{
+	return size >= sizeof(uint32_t) && !strncmp(code, magic, sizeof(uint32_t));
+}
+
+static inline bool fatbin_has_units(const struct fatbin_wrapper *wrapper)
+{
+	return wrapper->version == FATBIN_WRAPPER_LINKED && wrapper->units && *wrapper->units;
+}
 
 struct fatbin_ptx {
 	char *text; /* the caller frees it */

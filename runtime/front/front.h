@@ -26,6 +26,14 @@ const char *front_error_text(int error);
 /* Prints the cause of the core's @error, if its name alone leaves a user with no way forward. */
 void front_explain(enum mg_error error);
 
+/* file.c */
+
+/*
+ * Fails with -ENOENT if it cannot be opened, -EINVAL if it is not a regular file, -ERANGE if it is
+ * empty or over 1 GiB, -ENOMEM or -EIO. The caller frees *@data, which has a NUL after @size bytes.
+ */
+int front_read_file(const char *path, char **data, size_t *size);
+
 /* limits.c: the last two take only a limit that the first admits. */
 
 bool front_has_limit(unsigned int limit);
@@ -34,6 +42,9 @@ enum mg_error front_set_limit(unsigned int limit, size_t value);
 
 /* options.c */
 
+bool front_are_device_flags(unsigned int flags);
+/* Whether @flags name one of the ways to attach managed memory. */
+bool front_is_attachment(unsigned int flags);
 /* Returns whether a launch can have such an attribute. */
 bool front_launch_attribute(int id, const void *value, struct mg_launch_options *options);
 enum mg_error front_range_attribute(void *value, size_t value_size, int attribute,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Attributes of launches and of managed ranges, which both APIs number and lay out alike. */
+/* Flags, and attributes of launches and managed ranges, which both APIs number and lay out alike. */
 #include <string.h>
 
 #include "driver_types.h"
@@ -15,6 +15,16 @@ enum range_attribute {
 	RANGE_PREFETCHED_TYPE,
 	RANGE_PREFETCHED_ID,
 };
+
+bool front_are_device_flags(unsigned int flags)
+{
+	return flags <= cudaDeviceMask && __builtin_popcount(flags & cudaDeviceScheduleMask) < 2;
+}
+
+bool front_is_attachment(unsigned int flags)
+{
+	return flags <= cudaMemAttachSingle && __builtin_popcount(flags) == 1;
+}
 
 bool front_launch_attribute(int id, const void *value, struct mg_launch_options *options)
 {

@@ -159,8 +159,7 @@ CUresult libcuda_context_on(CUdevice device, CUcontext *context)
 
 static CUresult check_flags(unsigned int flags)
 {
-	return libcuda_require(flags <= CU_CTX_FLAGS_MASK &&
-			       __builtin_popcount(flags & CU_CTX_SCHED_MASK) < 2);
+	return libcuda_require(front_are_device_flags(flags));
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *result, CUdevice device)

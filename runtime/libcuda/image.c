@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Gets the PTX out of whatever a program hands over as device code. */
 #include <elf.h>
-#include <sys/stat.h>
 
 #include "image.h"
 #include "runtime/front/fatbin.h"
@@ -11,7 +10,6 @@
 #define NEWEST_PTX_MAJOR 9
 /* What compilers target by default, which older models accept too. */
 #define COMMON_ARCH 75u
-#define MAX_FILE_SIZE (1l << 30)
 
 static unsigned int arch_of(CUdevice device)
 {
@@ -87,12 +85,6 @@ static CUresult add_extracted(struct image *image, int error, const struct fatbi
 			ptx->arch ?: directive(ptx->text, ".target", ".target sm_%u"));
 }
 
-/* Reads no further than a text's NUL. */
-static bool has_magic(const void *code, size_t size, const void *magic)
-{
-	return size >= sizeof(uint32_t) && !strncmp(code, magic, sizeof(uint32_t));
-}
-
 static CUresult add_code(struct image *image, const void *code, size_t size, CUdevice device,
 			 struct jit *jit)
 {
@@ -101,10 +93,10 @@ static CUresult add_code(struct image *image, const void *code, size_t size, CUd
 	char *text;
 
 	size = size ?: front_elf_object(code).readable;
-	if (has_magic(code, size, &(uint32_t){ FATBIN_MAGIC }))
+	if (fatbin_has_magic(code, size, &(uint32_t){ FATBIN_MAGIC }))
 		return add_extracted(image, fatbin_extract(code, size, arch_of(device), &ptx), &ptx,
 				     jit);
-	if (has_magic(code, size, ELFMAG))
+	if (fatbin_has_magic(code, size, ELFMAG))
 		return add_extracted(image, cubin_extract(code, size, &ptx), &ptx, jit);
 	text = strndup(code, size);
 	ret = text ? add_text(image, text, device, jit) : CUDA_ERROR_OUT_OF_MEMORY;
@@ -121,9 +113,9 @@ CUresult image_add(struct image *image, const void *code, size_t size, CUdevice 
 	if (!code)
 		return CUDA_ERROR_INVALID_VALUE;
 	/* Its pointers mean something only in the program that was linked with it. */
-	if (size || !has_magic(code, sizeof(*wrapper), &(uint32_t){ FATBIN_WRAPPER_MAGIC }))
+	if (size || !fatbin_has_magic(code, sizeof(*wrapper), &(uint32_t){ FATBIN_WRAPPER_MAGIC }))
 		return add_code(image, code, size, device, jit);
-	if (wrapper->version != FATBIN_WRAPPER_LINKED || !wrapper->units || !*wrapper->units)
+	if (!fatbin_has_units(wrapper))
 		return add_code(image, wrapper->code, 0, device, jit);
 	for (const void *const *unit = wrapper->units; !ret && *unit; unit++)
 		ret = add_code(image, *unit, 0, device, jit);
@@ -159,36 +151,26 @@ char *image_join(const struct image *image)
 	return text;
 }
 
-static CUresult read_stream(FILE *file, const char *path, char **data, size_t *size,
-			    struct jit *jit)
-{
-	struct stat status;
-
-	if (fstat(fileno(file), &status) || !S_ISREG(status.st_mode))
-		return jit_fail(jit, CUDA_ERROR_FILE_NOT_FOUND, "%s is not a regular file", path);
-	if (!status.st_size || status.st_size > MAX_FILE_SIZE)
-		return jit_fail(jit, CUDA_ERROR_INVALID_IMAGE, "%s is empty or larger than 1 GiB",
-				path);
-	*size = status.st_size;
-	*data = calloc(1, *size + 1);
-	if (!*data)
-		return CUDA_ERROR_OUT_OF_MEMORY;
-	if (fread(*data, *size, 1, file) != 1)
-		return jit_fail(jit, CUDA_ERROR_FILE_NOT_FOUND, "cannot read all of %s", path);
-	return CUDA_SUCCESS;
-}
-
 CUresult image_read_file(const char *path, char **data, size_t *size, struct jit *jit)
 {
-	FILE *file = path ? fopen(path, "re") : NULL;
-	CUresult ret;
-
 	*data = NULL;
-	if (!file)
-		return path ? CUDA_ERROR_FILE_NOT_FOUND : CUDA_ERROR_INVALID_VALUE;
-	ret = read_stream(file, path, data, size, jit);
-	fclose(file);
-	return ret;
+	if (!path)
+		return CUDA_ERROR_INVALID_VALUE;
+	switch (front_read_file(path, data, size)) {
+	case 0:
+		return CUDA_SUCCESS;
+	case -ENOENT:
+		return CUDA_ERROR_FILE_NOT_FOUND;
+	case -ENOMEM:
+		return CUDA_ERROR_OUT_OF_MEMORY;
+	case -EINVAL:
+		return jit_fail(jit, CUDA_ERROR_FILE_NOT_FOUND, "%s is not a regular file", path);
+	case -ERANGE:
+		return jit_fail(jit, CUDA_ERROR_INVALID_IMAGE, "%s is empty or larger than 1 GiB",
+				path);
+	default:
+		return jit_fail(jit, CUDA_ERROR_FILE_NOT_FOUND, "cannot read all of %s", path);
+	}
 }
 
 static CUresult explain(enum mg_error error, struct jit *jit)

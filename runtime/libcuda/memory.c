@@ -269,8 +269,7 @@ CUresult cuStreamAttachMemAsync(CUstream stream, CUdeviceptr pointer, size_t siz
 	struct mg_pointer_info info;
 	CUdevice device;
 
-	return FIRST_ERROR(cuStreamGetDevice(stream, &device), libcuda_locate(pointer, &info),
-			   libcuda_require(info.kind == MG_MEMORY_MANAGED &&
-					   flags <= CU_MEM_ATTACH_SINGLE &&
-					   __builtin_popcount(flags) == 1));
+	return FIRST_ERROR(
+		cuStreamGetDevice(stream, &device), libcuda_locate(pointer, &info),
+		libcuda_require(info.kind == MG_MEMORY_MANAGED && front_is_attachment(flags)));
 }
