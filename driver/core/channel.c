@@ -5,7 +5,7 @@
 /* With two bits set, no single flip turns a completion into the 0 of an unused fence. */
 #define SALT_BITS 0xc000u
 
-void mg_channel_stop_locked(struct mg_channel *channel)
+static void stop_locked(struct mg_channel *channel)
 {
 	if (!channel->running)
 		return;
@@ -21,7 +21,7 @@ void mg_channel_fail_locked(struct mg_channel *channel, enum mg_channel_error er
 	if (channel->failed)
 		return;
 	channel->failed = true;
-	mg_channel_stop_locked(channel);
+	stop_locked(channel);
 	/* Pairs with the client's load, after which it may read the log. */
 	smp_store_release(&channel->page->error, error);
 	mg_host_call(channel->gpu->driver, wake, &channel->page->wake);
@@ -105,7 +105,7 @@ static void detach_locked(struct mg_vm *vm, struct mg_channel *channel)
 	mutex_lock(&gpu->lock);
 	/* A client may leave without waiting for the command that failed. */
 	mg_gpu_check_locked(gpu);
-	mg_channel_stop_locked(channel);
+	stop_locked(channel);
 	mutex_unlock(&gpu->lock);
 
 	mg_vm_free_target_locked(vm, gpu->info.minor);

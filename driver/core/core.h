@@ -269,7 +269,6 @@ int mg_ioctl_map(struct mg_file *file, void *argument);
 int mg_ioctl_peer(struct mg_file *file, void *argument);
 
 /* channel.c */
-void mg_channel_stop_locked(struct mg_channel *channel);
 void mg_channel_fail_locked(struct mg_channel *channel, enum mg_channel_error error);
 void mg_channels_fail_all_locked(struct mg_gpu *gpu, enum mg_channel_error error, u32 cause);
 int mg_ioctl_channel_create(struct mg_file *file, void *argument);

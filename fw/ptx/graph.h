@@ -137,8 +137,6 @@ struct shape operand_shape(const struct operand *operand);
 struct shape resized_shape(struct shape shape, unsigned int from_bits, unsigned int to_bits);
 /* The shape of all results of @insn, given those of its sources. */
 struct shape infer_shape(const struct insn *insn, const struct shape *sources);
-/* Whether the sources of @insn go from 32 to 64 bits. */
-bool widens(const struct insn *insn);
 
 /* warps.c */
 int find_node(const struct node_set *set, uint32_t node);

@@ -156,7 +156,7 @@ uint64_t expect_integer(struct parser *p, uint64_t limit)
 	return value;
 }
 
-void nest(struct parser *p)
+static void nest(struct parser *p)
 {
 	if (++p->depth > MAX_NESTING)
 		fail(p->token.at, "nested more than %d deep", MAX_NESTING);

@@ -63,7 +63,6 @@ bool at_constant(const struct parser *p);
 /* Reads a constant expression and returns its bits as a value of @type. */
 uint64_t parse_constant(struct parser *p, enum type type);
 int64_t parse_addend(struct parser *p);
-void nest(struct parser *p);
 enum type find_type(struct name dotted);
 
 /* parse.c */

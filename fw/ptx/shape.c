@@ -95,7 +95,8 @@ struct shape resized_shape(struct shape shape, unsigned int from_bits, unsigned 
 	return shape;
 }
 
-bool widens(const struct insn *insn)
+/* Whether the sources of @insn go from 32 to 64 bits. */
+static bool widens(const struct insn *insn)
 {
 	return insn->nr_dst && types[insn->dst->type].bits == 64 &&
 	       types[insn->src->type].bits == 32;

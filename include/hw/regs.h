@@ -57,7 +57,6 @@ enum mg_admin_op {
 	MG_ADMIN_MAP, /* address, size, target, offset in the target, MG_MAP_ flags */
 	MG_ADMIN_UNMAP, /* address, size */
 	MG_ADMIN_EXPORT, /* peers are about to map its VRAM */
-	MG_NR_ADMIN_OPS
 };
 
 /* A mapping's target is a GPU's minor, or this. */

@@ -72,9 +72,6 @@ static inline void list_move_tail(struct list_head *entry, struct list_head *hea
 #define list_for_each_entry(pos, head, member)                                                  \
 	for ((pos) = list_walk((head)->next, pos, member); !list_is_at_head(pos, head, member); \
 	     (pos) = list_walk((pos)->member.next, pos, member))
-#define list_for_each_entry_reverse(pos, head, member)                                          \
-	for ((pos) = list_walk((head)->prev, pos, member); !list_is_at_head(pos, head, member); \
-	     (pos) = list_walk((pos)->member.prev, pos, member))
 #define list_for_each_entry_safe(pos, following, head, member)                 \
 	for ((pos) = list_walk((head)->next, pos, member);                     \
 	     !list_is_at_head(pos, head, member) &&                            \

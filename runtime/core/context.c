@@ -81,7 +81,7 @@ static enum mg_error activate_locked(struct mg_context *context)
 	return MG_SUCCESS;
 }
 
-enum mg_error mg_context_activate(struct mg_context *context)
+static enum mg_error activate(struct mg_context *context)
 {
 	enum mg_error error = MG_SUCCESS;
 
@@ -106,7 +106,7 @@ enum mg_error mg_context_current(struct mg_context **context)
 		return error;
 	mg_thread_is_bound = true;
 	*context = &mg_runtime.contexts[mg_current_device];
-	return mg_context_activate(*context);
+	return activate(*context);
 }
 
 enum mg_error mg_context_of(int device, struct mg_context **context)
@@ -116,7 +116,7 @@ enum mg_error mg_context_of(int device, struct mg_context **context)
 	if (error)
 		return error;
 	*context = &mg_runtime.contexts[device];
-	return mg_context_activate(*context);
+	return activate(*context);
 }
 
 static enum mg_error set_peer_locked(struct mg_context *context, int device,

@@ -215,7 +215,6 @@ enum mg_error mg_check_channels(void);
 enum mg_error mg_ioctl(struct mg_dev *file, unsigned long command, void *argument);
 
 /* context.c */
-enum mg_error mg_context_activate(struct mg_context *context);
 enum mg_error mg_context_current(struct mg_context **context);
 enum mg_error mg_context_reach(struct mg_context *context, int device);
 enum mg_error mg_context_of(int device, struct mg_context **context);

@@ -70,7 +70,6 @@ struct table {
 };
 
 void table_rule(const struct table *table, char line);
-void table_title(const struct table *table, const char *title);
 void table_section(const struct table *table, const char *title);
 /* Text that is too long goes on in further rows. */
 __printf(3, 4) void table_row(const struct table *table, const char *left, const char *format, ...);

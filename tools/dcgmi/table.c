@@ -30,7 +30,7 @@ void table_section(const struct table *table, const char *title)
 	end_rule(table, '-', printf(SECTION_START "  %s  ", title));
 }
 
-void table_title(const struct table *table, const char *title)
+static void table_title(const struct table *table, const char *title)
 {
 	printf("| %-*s |\n", table->left + PADDING + 1 + table->right, title);
 }

@@ -137,9 +137,8 @@ enum mg_ending mg_run_script(struct mg_attempt *attempt);
 char *mg_find_crash(const char *output);
 
 /* jobs.c */
-/* Each returns once the job has done a round, or cannot. */
+/* Returns once the job has done a round, or cannot. */
 void mg_job_start(struct mg_attempt *attempt, struct mg_job *job, const struct mg_job_plan *plan);
-void mg_job_poke(struct mg_attempt *attempt, struct mg_job *job);
 /* Takes what the job has said, or its end. */
 void mg_job_hear(struct mg_attempt *attempt, struct mg_job *job);
 void mg_job_keep_busy(struct mg_job *job);

@@ -92,7 +92,6 @@ struct mg_drills {
 struct mg_drill *mg_drill_read(const char *path);
 
 /* library.c */
-const char *mg_shipped_folder(void);
 /* @word is a shipped drill's name, a suite, "all", a file or a folder. */
 void mg_drills_add(struct mg_drills *drills, const char *word);
 /* The paths that would give the answers away, ending in NULL. */

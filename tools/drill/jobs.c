@@ -82,7 +82,7 @@ void mg_job_start(struct mg_attempt *attempt, struct mg_job *job, const struct m
 	mg_job_hear(attempt, job);
 }
 
-void mg_job_poke(struct mg_attempt *attempt, struct mg_job *job)
+static void poke(struct mg_attempt *attempt, struct mg_job *job)
 {
 	if (job->state == MG_JOB_WORKING)
 		tell(job, MG_JOB_ROUND);
@@ -94,7 +94,7 @@ void mg_job_poke(struct mg_attempt *attempt, struct mg_job *job)
 void mg_jobs_poke(struct mg_attempt *attempt)
 {
 	for (unsigned int i = 0; i < attempt->drill->nr_jobs; i++)
-		mg_job_poke(attempt, &attempt->jobs[i]);
+		poke(attempt, &attempt->jobs[i]);
 }
 
 void mg_job_keep_busy(struct mg_job *job)

@@ -13,7 +13,7 @@
 
 static struct mg_drills shipped;
 
-const char *mg_shipped_folder(void)
+static const char *shipped_folder(void)
 {
 	static char folder[PATH_MAX];
 
@@ -67,7 +67,7 @@ static bool add_shipped(struct mg_drills *drills, const char *word)
 	bool found = false;
 
 	if (!shipped.count)
-		add_folder(&shipped, mg_shipped_folder());
+		add_folder(&shipped, shipped_folder());
 	for (unsigned int i = 0; i < shipped.count; i++) {
 		struct mg_drill *drill = shipped.each[i];
 		const char *const names[] = { drill->name, mg_suite_names[drill->suite], "all",
@@ -135,7 +135,7 @@ char **mg_drills_secrets(const struct mg_drills *drills)
 	     **next = paths;
 	char source[PATH_MAX];
 
-	*next++ = mg_must(strdup(mg_shipped_folder()));
+	*next++ = mg_must(strdup(shipped_folder()));
 	/* A tree that is still where it was built has their source beside it. */
 	for (int levels = 4; levels <= 5; levels++) {
 		if (mg_tree_path(source, MG_SELF, levels, "tools/drill/drill.h") ||
