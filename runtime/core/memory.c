@@ -1,33 +1,17 @@
 // SPDX-License-Identifier: MIT
-/*
- * Allocations. As on a real GPU, memory comes from the driver in units of 2 MiB, and small
- * allocations of one size class share such a slab; so only an access beyond it faults.
- */
+/* Allocations: which there are, who may free each, and what the checker is told of them. */
 #include <search.h>
 
-#include "runtime.h"
+#include "slab.h"
 
-#define SLAB_SIZE MG_VM_ALIGN
-#define MIN_PIECE 512ul
-#define NR_CLASSES 11 /* up to 512 KiB */
-#define HOST_POOL MG_MAX_GPUS
 #define QUARANTINE_SIZE (256ul << 20)
-
-struct slab {
-	struct list_head node; /* in its class, while it has room */
-	struct mg_context *owner; /* NULL if it is host memory */
-	uint8_t *base;
-	size_t size, piece_size;
-	unsigned int used;
-	uint64_t taken[SLAB_SIZE / MIN_PIECE / 64];
-};
 
 struct allocation {
 	struct list_head node;
 	struct mg_pointer_info info;
-	struct slab *slab; /* NULL if it has a keeper */
+	struct mg_slab *slab; /* NULL if it has a keeper */
 	struct mg_keeper *keeper;
-	struct slab *shadow_slab;
+	struct mg_slab *shadow_slab;
 	void *shadow;
 	void *notes;
 	unsigned int host_flags;
@@ -39,7 +23,6 @@ static struct {
 	void *tree;
 	struct list_head all;
 	bool has_foreign; /* there has been one outside the address space */
-	struct list_head classes[HOST_POOL + 1][NR_CLASSES];
 	/* Under the checker, freed memory is not used again at once. The oldest is first. */
 	struct list_head quarantine;
 	size_t quarantined;
@@ -64,89 +47,6 @@ static struct allocation *find_locked(const void *pointer)
 	return found ? container_of(*found, struct allocation, info) : NULL;
 }
 
-__attribute__((constructor)) static void init_classes(void)
-{
-	for (int pool = 0; pool <= HOST_POOL; pool++)
-		for (int class = 0; class < NR_CLASSES; class ++)
-			INIT_LIST_HEAD(&heap.classes[pool][class]);
-}
-
-/* NULL for a size that gets its own buffer. */
-static struct list_head *class_of_locked(const struct mg_context *owner, size_t piece_size)
-{
-	unsigned int class = __builtin_ctzl(piece_size / MIN_PIECE);
-
-	return piece_size < SLAB_SIZE ? &heap.classes[owner ? owner->device : HOST_POOL][class] :
-					NULL;
-}
-
-static size_t piece_size_for(size_t size)
-{
-	size_t piece = MIN_PIECE;
-
-	if (size > MIN_PIECE << (NR_CLASSES - 1))
-		return ALIGN(size, SLAB_SIZE);
-	while (piece < size)
-		piece *= 2;
-	return piece;
-}
-
-static enum mg_error find_slab_locked(struct mg_context *owner, size_t piece_size,
-				      struct slab **result)
-{
-	struct list_head *class = class_of_locked(owner, piece_size);
-	enum mg_error error;
-	struct slab *slab;
-
-	if (class && !list_empty(class)) {
-		*result = list_first_entry(class, struct slab, node);
-		return MG_SUCCESS;
-	}
-	slab = calloc(1, sizeof(*slab));
-	if (!slab)
-		return MG_ERROR_OUT_OF_MEMORY;
-	slab->owner = owner;
-	slab->piece_size = piece_size;
-	slab->size = ALIGN(piece_size, SLAB_SIZE);
-	INIT_LIST_HEAD(&slab->node);
-	error = mg_pages_get(owner, slab->size, (void **)&slab->base);
-	if (error) {
-		free(slab);
-		return error;
-	}
-	if (class)
-		list_add(&slab->node, class);
-	*result = slab;
-	return MG_SUCCESS;
-}
-
-static void *take_piece_locked(struct slab *slab)
-{
-	size_t word = 0, bit;
-
-	while (!~slab->taken[word])
-		word++;
-	bit = __builtin_ctzl(~slab->taken[word]);
-	slab->taken[word] |= BIT(bit);
-	if (++slab->used == slab->size / slab->piece_size)
-		list_del_init(&slab->node);
-	return slab->base + (word * 64 + bit) * slab->piece_size;
-}
-
-static void put_piece_locked(struct slab *slab, const uint8_t *base)
-{
-	size_t piece = (base - slab->base) / slab->piece_size;
-
-	slab->taken[piece / 64] &= ~BIT(piece % 64);
-	list_del(&slab->node);
-	if (--slab->used) {
-		list_add(&slab->node, class_of_locked(slab->owner, slab->piece_size));
-		return;
-	}
-	mg_pages_put(slab->owner, slab->base, slab->size);
-	free(slab);
-}
-
 static void empty_quarantine_locked(size_t keep)
 {
 	struct allocation *oldest, *next;
@@ -155,7 +55,7 @@ static void empty_quarantine_locked(size_t keep)
 		if (heap.quarantined <= keep)
 			break;
 		heap.quarantined -= oldest->slab->piece_size;
-		put_piece_locked(oldest->slab, oldest->info.base);
+		mg_slab_put_locked(oldest->slab, oldest->info.base);
 		list_del(&oldest->node);
 		free(oldest);
 	}
@@ -163,7 +63,7 @@ static void empty_quarantine_locked(size_t keep)
 
 static void free_locked(struct allocation *allocation)
 {
-	struct slab *slab = allocation->slab;
+	struct mg_slab *slab = allocation->slab;
 
 	tdelete(&allocation->info, &heap.tree, compare);
 	list_del(&allocation->node);
@@ -171,7 +71,7 @@ static void free_locked(struct allocation *allocation)
 	if (mg_ledger)
 		mg_ledger_change_locked(allocation->info.base, MG_ENTRY_FREED);
 	if (allocation->shadow)
-		put_piece_locked(allocation->shadow_slab, allocation->shadow);
+		mg_slab_put_locked(allocation->shadow_slab, allocation->shadow);
 	if (mg_ledger && slab && allocation->is_users && slab->piece_size <= QUARANTINE_SIZE) {
 		list_add_tail(&allocation->node, &heap.quarantine);
 		heap.quarantined += slab->piece_size;
@@ -179,7 +79,7 @@ static void free_locked(struct allocation *allocation)
 		return;
 	}
 	if (slab)
-		put_piece_locked(slab, allocation->info.base);
+		mg_slab_put_locked(slab, allocation->info.base);
 	free(allocation);
 }
 
@@ -191,12 +91,12 @@ static enum mg_error enter_in_ledger_locked(struct allocation *allocation, bool 
 	if (likely(!READ_ONCE(mg_ledger)))
 		return MG_SUCCESS;
 	if (is_users && allocation->info.kind == MG_MEMORY_DEVICE) {
-		if (find_slab_locked(NULL, piece_size_for(size), &allocation->shadow_slab))
+		if (mg_slab_find_locked(NULL, mg_piece_size_for(size), &allocation->shadow_slab))
 			return mg_refuse(MG_ERROR_OUT_OF_MEMORY,
 					 "the checker has no room for a shadow");
-		allocation->shadow = take_piece_locked(allocation->shadow_slab);
+		allocation->shadow = mg_slab_take_locked(allocation->shadow_slab);
 		/* A buffer of its own is new, and so zero. */
-		if (allocation->shadow_slab->piece_size < SLAB_SIZE)
+		if (allocation->shadow_slab->piece_size < MG_SLAB_SIZE)
 			memset(allocation->shadow, 0, size);
 	}
 	return mg_ledger_add_locked(&allocation->info, is_users, allocation->shadow);
@@ -209,14 +109,15 @@ static enum mg_error alloc_locked(struct mg_context *context, enum mg_memory_kin
 	enum mg_error error = MG_ERROR_OUT_OF_MEMORY;
 
 	if (allocation && size <= mg_runtime.vm_size)
-		error = find_slab_locked(kind == MG_MEMORY_DEVICE ? context : NULL,
-					 piece_size_for(size + mg_red_zone()), &allocation->slab);
+		error = mg_slab_find_locked(kind == MG_MEMORY_DEVICE ? context : NULL,
+					    mg_piece_size_for(size + mg_red_zone()),
+					    &allocation->slab);
 	if (error) {
 		free(allocation);
 		return error;
 	}
 	allocation->info = (struct mg_pointer_info){ kind, context->device,
-						     take_piece_locked(allocation->slab), size };
+						     mg_slab_take_locked(allocation->slab), size };
 	allocation->is_users = is_users;
 	list_add(&allocation->node, &heap.all);
 	if (!tsearch(&allocation->info, &heap.tree, compare) ||
