@@ -130,6 +130,7 @@ TEST(tree_logs_have_no_holes)
 	SH("cp node/fs/var/log/syslog copied && cmp read copied");
 	SH("tar -cSf logs.tar -C node/fs/var/log syslog && tar -xOf logs.tar | cmp read");
 	log = open("node/fs/var/log/syslog", O_RDONLY | O_CLOEXEC);
+	CHECK(log >= 0);
 	size = lseek(log, 0, SEEK_END);
 	CHECK_EQ(lseek(log, 1, SEEK_DATA), 1);
 	CHECK_EQ(lseek(log, 1, SEEK_HOLE), size);
