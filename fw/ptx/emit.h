@@ -51,7 +51,6 @@ struct value read_register(uint32_t reg);
 struct value read_operand(const struct operand *operand);
 ir read_vector(const struct operand *operand);
 void write_operand(const struct operand *operand, struct value value);
-uint32_t reserve_in_warp(uint32_t size);
 /* The offsets in a warp of a register's lanes, and of its rows. */
 uint32_t lanes_slot(uint32_t reg);
 uint32_t rows_slot(uint32_t reg);

@@ -99,6 +99,25 @@ struct value read_register(uint32_t reg)
 	return held[reg].value;
 }
 
+/* Small things share cache lines. */
+static uint32_t reserve_in_warp(uint32_t size)
+{
+	static uint32_t spare, spare_end;
+	uint32_t offset = gen.warp_size;
+
+	size = ALIGN(size, sizeof(struct mg_row));
+	if (size <= spare_end - spare) {
+		spare += size;
+		return spare - size;
+	}
+	gen.warp_size += ALIGN(size, 64);
+	if (size < 64) {
+		spare = offset + size;
+		spare_end = gen.warp_size;
+	}
+	return offset;
+}
+
 struct value read_operand(const struct operand *operand)
 {
 	unsigned int bits = types[operand->type].bits;
@@ -141,25 +160,6 @@ void write_operand(const struct operand *operand, struct value value)
 	value = resize_value(value, types[graph.registers.at[operand->index]].bits,
 			     is_signed(operand->type));
 	held[operand->index] = (struct held){ visit, value };
-}
-
-/* Small things share cache lines. */
-uint32_t reserve_in_warp(uint32_t size)
-{
-	static uint32_t spare, spare_end;
-	uint32_t offset = gen.warp_size;
-
-	size = ALIGN(size, sizeof(struct mg_row));
-	if (size <= spare_end - spare) {
-		spare += size;
-		return spare - size;
-	}
-	gen.warp_size += ALIGN(size, 64);
-	if (size < 64) {
-		spare = offset + size;
-		spare_end = gen.warp_size;
-	}
-	return offset;
 }
 
 uint32_t lanes_slot(uint32_t reg)
