@@ -294,7 +294,7 @@ enum {
 	NVML_GPU_VIRTUALIZATION_MODE_PASSTHROUGH,
 };
 
-typedef unsigned int nvmlPowerScopeType_t;
+typedef unsigned char nvmlPowerScopeType_t;
 enum {
 	NVML_POWER_SCOPE_GPU,
 	NVML_POWER_SCOPE_MODULE,

@@ -140,7 +140,7 @@ typedef struct {
 
 typedef struct {
 	unsigned int version;
-	unsigned char powerScope;
+	nvmlPowerScopeType_t powerScope;
 	unsigned int powerValueMw;
 } nvmlPowerValue_v2_t;
 #define nvmlPowerValue_v2 MG_NVML_VERSION(nvmlPowerValue_v2_t, 2u)

@@ -31,7 +31,7 @@ static const struct board boards[] = {
 		.model = "a100",
 		.architecture = NVML_DEVICE_ARCH_AMPERE,
 		.brand = NVML_BRAND_NVIDIA,
-		.nvlink_version = 4,
+		.nvlink_version = 4, /* 3.0 */
 	},
 	{
 		.model = "v100",

@@ -91,9 +91,6 @@ VERSIONED_GETTER(SramEccErrorStatus, nvmlEccSramErrorStatus_t, nvmlEccSramErrorS
 /* The mock repairs rows only, never whole channels or TPCs. */
 VERSIONED_GETTER(RepairStatus, nvmlRepairStatus_t, nvmlRepairStatus_v1, NEED_PRESENT,
 		 remaps_rows(&gpu), .bChannelRepairPending = false);
-VERSIONED_GETTER(UnrepairableMemoryFlag_v1, nvmlUnrepairableMemoryStatus_t,
-		 nvmlUnrepairableMemoryStatus_v1, NEED_PRESENT, remaps_rows(&gpu),
-		 .bUnrepairableMemory = false);
 GETTER(RowRemapperHistogram, nvmlRowRemapperHistogramValues_t, NEED_PRESENT, remaps_rows(&gpu),
        .max = gpu.status.banks[MG_SPARES_MAX], .high = gpu.status.banks[MG_SPARES_HIGH],
        .partial = gpu.status.banks[MG_SPARES_PARTIAL], .low = gpu.status.banks[MG_SPARES_LOW],
@@ -103,6 +100,22 @@ GETTER(RemappedRows_v2, nvmlRemappedRowsInfo_v2_t, NEED_PRESENT, remaps_rows(&gp
        .uncInactiveRemaps = gpu.status.pending_rows,
        .bPending = gpu_flag(&gpu, MG_GPU_REMAP_PENDING),
        .bFailureOccurred = gpu_flag(&gpu, MG_GPU_REMAP_FAILED));
+
+/* nvidia-ml-py puts a version before the flag. In NVIDIA's header the flag is all there is. */
+nvmlReturn_t nvmlDeviceGetUnrepairableMemoryFlag_v1(nvmlDevice_t device,
+						    nvmlUnrepairableMemoryStatus_t *status)
+{
+	unsigned int *words = (unsigned int *)status;
+	struct gpu gpu;
+	nvmlReturn_t ret = gpu_read(device, NEED_PRESENT, status, &gpu);
+
+	if (ret)
+		return ret;
+	if (!remaps_rows(&gpu))
+		return NVML_ERROR_NOT_SUPPORTED;
+	words[words[0] == nvmlUnrepairableMemoryStatus_v1] = false;
+	return NVML_SUCCESS;
+}
 
 nvmlReturn_t nvmlDeviceGetRemappedRows(nvmlDevice_t device, unsigned int *corrected,
 				       unsigned int *uncorrected, unsigned int *pending,

@@ -18,6 +18,9 @@
 	(MG_EVENT_SINGLE_BIT | MG_EVENT_DOUBLE_BIT | MG_EVENT_XID | MG_EVENT_SINGLE_BIT_STORM | \
 	 MG_EVENT_ROW_RETIRED | MG_EVENT_RETIREMENT_FAILED | MG_EVENT_POISON_CONTAINED |        \
 	 MG_EVENT_POISON_FATAL | MG_EVENT_UNAVAILABLE | MG_EVENT_RECOVERY)
+#define ECC_EVENTS                                                         \
+	(nvmlEventTypeSingleBitEccError | nvmlEventTypeDoubleBitEccError | \
+	 nvmlEventTypeSingleBitEccErrorStorm)
 
 struct nvmlEventSet_st {
 	struct nvmlEventSet_st *next;
@@ -124,7 +127,12 @@ nvmlReturn_t nvmlEventSetCreate(nvmlEventSet_t *out)
 	return NVML_SUCCESS;
 }
 
-GETTER(SupportedEventTypes, unsigned long long, NEED_PRESENT, true, nvmlEventTypeAll);
+static unsigned long long supported_events(const struct gpu *gpu)
+{
+	return gpu_flag(gpu, MG_GPU_ECC_ON) ? nvmlEventTypeAll : nvmlEventTypeAll & ~ECC_EVENTS;
+}
+
+GETTER(SupportedEventTypes, unsigned long long, NEED_PRESENT, true, supported_events(&gpu));
 
 nvmlReturn_t nvmlDeviceRegisterEvents(nvmlDevice_t device, unsigned long long types,
 				      nvmlEventSet_t set)
@@ -135,6 +143,8 @@ nvmlReturn_t nvmlDeviceRegisterEvents(nvmlDevice_t device, unsigned long long ty
 
 	if (ret)
 		return ret;
+	if (types & ~supported_events(&gpu))
+		return NVML_ERROR_NOT_SUPPORTED;
 	if (!begin_turn(set))
 		return bad_argument();
 	subscribe.minor = gpu.info.minor;

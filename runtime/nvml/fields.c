@@ -75,6 +75,13 @@ static unsigned int memory_mw(const struct gpu *gpu)
 	return gpu->board->idle_memory_mw * (100 + gpu->status.telemetry.memory_percent) / 100;
 }
 
+static nvmlReturn_t read_energy(const struct gpu *gpu, nvmlFieldValue_t *field)
+{
+	if (!gpu_counts_energy(gpu))
+		return NVML_ERROR_NOT_SUPPORTED;
+	return put_u64(field, gpu->status.telemetry.energy_mj);
+}
+
 static nvmlReturn_t read_power(const struct gpu *gpu, nvmlFieldValue_t *field)
 {
 	if (field->scopeId == NVML_POWER_SCOPE_MEMORY &&
@@ -92,7 +99,7 @@ static nvmlReturn_t read_power(const struct gpu *gpu, nvmlFieldValue_t *field)
 	case NVML_FI_DEV_POWER_DEFAULT_LIMIT:
 		return put_u32(field, gpu->model->power_limit_mw);
 	case NVML_FI_DEV_ENERGY:
-		return put_u64(field, gpu->status.telemetry.energy_mj);
+		return read_energy(gpu, field);
 	default:
 		return put_u32(field, gpu_power_limit(gpu));
 	}
@@ -202,7 +209,7 @@ static nvmlReturn_t read_present(const struct gpu *gpu, nvmlFieldValue_t *field)
 	case NVML_FI_DEV_TEMPERATURE_GPU_MAX_TLIMIT:
 		return put_margin(field, gpu, gpu->board->max_celsius);
 	case NVML_FI_DEV_TOTAL_ENERGY_CONSUMPTION:
-		return put_u64(field, now->energy_mj);
+		return read_energy(gpu, field);
 	case NVML_FI_DEV_POWER_AVERAGE ... NVML_FI_DEV_POWER_REQUESTED_LIMIT:
 		return read_power(gpu, field);
 	case NVML_FI_DEV_PCIE_REPLAY_COUNTER:

@@ -35,8 +35,10 @@ GETTER(AccountingBufferSize, unsigned int, NEED_PRESENT, true, ACCOUNTING_BUFFER
 PAIR_GETTER(EncoderUtilization, unsigned int, NEED_PRESENT, gpu_measures_load(&gpu), 0,
 	    ENGINE_PERIOD_US);
 ALIAS(nvmlDeviceGetDecoderUtilization, nvmlDeviceGetEncoderUtilization);
-ALIAS(nvmlDeviceGetJpgUtilization, nvmlDeviceGetEncoderUtilization);
-ALIAS(nvmlDeviceGetOfaUtilization, nvmlDeviceGetEncoderUtilization);
+PAIR_GETTER(JpgUtilization, unsigned int, NEED_PRESENT,
+	    gpu_measures_load(&gpu) && gpu_is_at_least(&gpu, NVML_DEVICE_ARCH_TURING), 0,
+	    ENGINE_PERIOD_US);
+ALIAS(nvmlDeviceGetOfaUtilization, nvmlDeviceGetJpgUtilization);
 GETTER(FBCStats, nvmlFBCStats_t, NEED_PRESENT, true, 0);
 GETTER(GpcClkVfOffset, int, NEED_PRESENT, true, 0);
 ALIAS(nvmlDeviceGetMemClkVfOffset, nvmlDeviceGetGpcClkVfOffset);

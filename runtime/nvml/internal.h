@@ -110,6 +110,14 @@ static inline nvmlReturn_t gpu_read(nvmlDevice_t device, enum need need, bool ar
 	return arguments_valid ? session_read(device, need, gpu) : bad_argument();
 }
 
+/* For a call that fails in any case: a missing init or a bad handle is reported before @error. */
+static inline nvmlReturn_t gpu_refuse(nvmlDevice_t device, nvmlReturn_t error)
+{
+	struct gpu gpu;
+
+	return session_read(device, NEED_PRESENT, &gpu) ?: error;
+}
+
 static inline bool gpu_flag(const struct gpu *gpu, unsigned int flag)
 {
 	return gpu->status.flags & flag;
@@ -129,6 +137,11 @@ static inline bool gpu_link_is_up(const struct gpu *gpu, unsigned int link)
 static inline bool gpu_is_at_least(const struct gpu *gpu, nvmlDeviceArchitecture_t architecture)
 {
 	return gpu->board->architecture >= architecture;
+}
+
+static inline bool gpu_counts_energy(const struct gpu *gpu)
+{
+	return gpu_is_at_least(gpu, NVML_DEVICE_ARCH_VOLTA);
 }
 
 /*

@@ -99,6 +99,8 @@ nvmlReturn_t nvmlDeviceGetPcieThroughput(nvmlDevice_t device, nvmlPcieUtilCounte
 	nvmlReturn_t ret =
 		gpu_read(device, NEED_PRESENT, kbps && counter < NVML_PCIE_UTIL_COUNT, &gpu);
 
+	if (!ret && !gpu_is_at_least(&gpu, NVML_DEVICE_ARCH_MAXWELL))
+		return NVML_ERROR_NOT_SUPPORTED;
 	if (!ret)
 		*kbps = counter == NVML_PCIE_UTIL_TX_BYTES ? gpu.status.telemetry.pcie_tx_kbps :
 							     gpu.status.telemetry.pcie_rx_kbps;

@@ -60,13 +60,12 @@ nvmlReturn_t nvmlDeviceGetRunningProcessDetailList(nvmlDevice_t device,
 	struct gpu gpu;
 	nvmlReturn_t ret;
 
-	if (!list || list->mode > NVML_PROCESS_MODE_ALL)
+	if (!list || list->version != nvmlProcessDetailList_v1 ||
+	    list->mode > NVML_PROCESS_MODE_ALL)
 		return bad_argument();
 	ret = read_processes(device, NEED_PRESENT, true, &gpu);
 	if (ret)
 		return ret;
-	if (list->version != nvmlProcessDetailList_v1)
-		return NVML_ERROR_ARGUMENT_VERSION_MISMATCH;
 	if (list->mode != NVML_PROCESS_MODE_COMPUTE && list->mode != NVML_PROCESS_MODE_ALL)
 		gpu.status.nr_processes = 0;
 	ret = answer_count(gpu.status.nr_processes, &list->numProcArrayEntries, list->procArray);

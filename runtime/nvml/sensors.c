@@ -62,7 +62,9 @@ nvmlReturn_t nvmlDeviceGetSamples(nvmlDevice_t device, nvmlSamplingType_t type,
 	nvmlSample_t sample = { .timeStamp = wall_clock_us() };
 	struct gpu gpu;
 	nvmlReturn_t ret = gpu_read(device, NEED_PRESENT,
-				    type < NVML_SAMPLINGTYPE_COUNT && value_type && count, &gpu);
+				    type < NVML_SAMPLINGTYPE_COUNT && value_type && count &&
+					    (*count || !samples),
+				    &gpu);
 
 	if (!ret)
 		ret = sample_now(&gpu, type, &sample.sampleValue.uiVal);
@@ -71,12 +73,10 @@ nvmlReturn_t nvmlDeviceGetSamples(nvmlDevice_t device, nvmlSamplingType_t type,
 	if (sample.timeStamp <= after_us)
 		return NVML_ERROR_NOT_FOUND;
 	*value_type = NVML_VALUE_TYPE_UNSIGNED_INT;
-	ret = answer_count(1, count, samples);
-	if (!samples)
-		return NVML_SUCCESS;
-	if (!ret)
+	*count = 1;
+	if (samples)
 		samples[0] = sample;
-	return ret;
+	return NVML_SUCCESS;
 }
 
 nvmlReturn_t nvmlDeviceGetTemperature(nvmlDevice_t device, nvmlTemperatureSensors_t sensor,
@@ -96,7 +96,7 @@ nvmlReturn_t nvmlDeviceGetTemperatureV(nvmlDevice_t device, nvmlTemperature_t *t
 	if (!temperature)
 		return bad_argument();
 	if (temperature->version != nvmlTemperature_v1)
-		return NVML_ERROR_ARGUMENT_VERSION_MISMATCH;
+		return gpu_refuse(device, NVML_ERROR_ARGUMENT_VERSION_MISMATCH);
 	return nvmlDeviceGetTemperature(device, temperature->sensorType,
 					(unsigned int *)&temperature->temperature);
 }
@@ -138,7 +138,7 @@ unsigned int gpu_power_limit(const struct gpu *gpu)
 }
 
 GETTER(PowerUsage, unsigned int, NEED_PRESENT, true, gpu.status.telemetry.power_mw);
-GETTER(TotalEnergyConsumption, unsigned long long, NEED_PRESENT, true,
+GETTER(TotalEnergyConsumption, unsigned long long, NEED_PRESENT, gpu_counts_energy(&gpu),
        gpu.status.telemetry.energy_mj);
 GETTER(PowerSource, unsigned int, NEED_PRESENT, true, NVML_POWER_SOURCE_AC);
 GETTER(PowerManagementMode, nvmlEnableState_t, NEED_PRESENT, true, NVML_FEATURE_ENABLED);

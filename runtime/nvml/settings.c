@@ -34,7 +34,7 @@ nvmlReturn_t nvmlDeviceSetPersistenceMode(nvmlDevice_t device, nvmlEnableState_t
 nvmlReturn_t nvmlDeviceSetComputeMode(nvmlDevice_t device, nvmlComputeMode_t mode)
 {
 	if (mode == NVML_COMPUTEMODE_EXCLUSIVE_THREAD)
-		return NVML_ERROR_NOT_SUPPORTED;
+		return gpu_refuse(device, NVML_ERROR_NOT_SUPPORTED);
 	return set(device, mode < NVML_COMPUTEMODE_COUNT, MG_SET_COMPUTE_MODE, mode);
 }
 
@@ -45,9 +45,15 @@ nvmlReturn_t nvmlDeviceSetEccMode(nvmlDevice_t device, nvmlEnableState_t mode)
 
 nvmlReturn_t nvmlDeviceClearEccErrorCounts(nvmlDevice_t device, nvmlEccCounterType_t counter)
 {
-	if (counter == NVML_AGGREGATE_ECC)
+	struct gpu gpu;
+	nvmlReturn_t ret =
+		gpu_read(device, NEED_PRESENT, counter < NVML_ECC_COUNTER_TYPE_COUNT, &gpu);
+
+	if (ret)
+		return ret;
+	if (counter == NVML_AGGREGATE_ECC || !gpu_flag(&gpu, MG_GPU_ECC_ON))
 		return NVML_ERROR_NOT_SUPPORTED;
-	return set(device, counter == NVML_VOLATILE_ECC, MG_SET_CLEAR_VOLATILE_ECC, 0);
+	return apply(&gpu, MG_SET_CLEAR_VOLATILE_ECC, 0, 0);
 }
 
 nvmlReturn_t nvmlDeviceSetPowerManagementLimit(nvmlDevice_t device, unsigned int mw)
@@ -60,9 +66,9 @@ nvmlReturn_t nvmlDeviceSetPowerManagementLimit_v2(nvmlDevice_t device, nvmlPower
 	if (!limit)
 		return bad_argument();
 	if (limit->version != nvmlPowerValue_v2)
-		return NVML_ERROR_ARGUMENT_VERSION_MISMATCH;
+		return gpu_refuse(device, NVML_ERROR_ARGUMENT_VERSION_MISMATCH);
 	if (limit->powerScope != NVML_POWER_SCOPE_GPU)
-		return NVML_ERROR_NOT_SUPPORTED;
+		return gpu_refuse(device, NVML_ERROR_NOT_SUPPORTED);
 	return nvmlDeviceSetPowerManagementLimit(device, limit->powerValueMw);
 }
 
@@ -86,15 +92,43 @@ static unsigned int clamp_khz(unsigned int mhz, unsigned int lowest_khz, unsigne
 	return max(min(mhz, highest_khz / KHZ_PER_MHZ) * KHZ_PER_MHZ, lowest_khz);
 }
 
+static nvmlReturn_t read_lockable(nvmlDevice_t device, enum mg_setting lock, bool valid,
+				  struct gpu *gpu)
+{
+	nvmlDeviceArchitecture_t first =
+		lock == MG_SET_LOCKED_CLOCKS ? NVML_DEVICE_ARCH_VOLTA : NVML_DEVICE_ARCH_AMPERE;
+	nvmlReturn_t ret = gpu_read(device, NEED_PRESENT, valid, gpu);
+
+	if (!ret && !gpu_is_at_least(gpu, first))
+		return NVML_ERROR_NOT_SUPPORTED;
+	return ret;
+}
+
+static nvmlReturn_t unlock(nvmlDevice_t device, enum mg_setting lock)
+{
+	struct gpu gpu;
+
+	return read_lockable(device, lock, true, &gpu) ?: apply(&gpu, lock, 0, 0);
+}
+
+static bool is_symbolic(unsigned int mhz)
+{
+	return mhz == NVML_CLOCK_LIMIT_ID_TDP || mhz == NVML_CLOCK_LIMIT_ID_UNLIMITED;
+}
+
 nvmlReturn_t nvmlDeviceSetGpuLockedClocks(nvmlDevice_t device, unsigned int lowest_mhz,
 					  unsigned int highest_mhz)
 {
 	struct gpu gpu;
 	nvmlReturn_t ret;
 
+	if (is_symbolic(lowest_mhz) != is_symbolic(highest_mhz))
+		return bad_argument();
+	if (lowest_mhz == NVML_CLOCK_LIMIT_ID_UNLIMITED && highest_mhz == lowest_mhz)
+		return unlock(device, MG_SET_LOCKED_CLOCKS);
 	if (lowest_mhz == NVML_CLOCK_LIMIT_ID_UNLIMITED)
 		lowest_mhz = 0;
-	ret = gpu_read(device, NEED_PRESENT, lowest_mhz <= highest_mhz, &gpu);
+	ret = read_lockable(device, MG_SET_LOCKED_CLOCKS, lowest_mhz <= highest_mhz, &gpu);
 	if (ret)
 		return ret;
 	return apply(&gpu, MG_SET_LOCKED_CLOCKS,
@@ -107,7 +141,8 @@ nvmlReturn_t nvmlDeviceSetMemoryLockedClocks(nvmlDevice_t device, unsigned int l
 {
 	unsigned int khz;
 	struct gpu gpu;
-	nvmlReturn_t ret = gpu_read(device, NEED_PRESENT, lowest_mhz <= highest_mhz, &gpu);
+	nvmlReturn_t ret =
+		read_lockable(device, MG_SET_LOCKED_MEMORY_CLOCK, lowest_mhz <= highest_mhz, &gpu);
 
 	if (ret)
 		return ret;
@@ -124,12 +159,12 @@ nvmlReturn_t nvmlDeviceResetApplicationsClocks(nvmlDevice_t device)
 
 nvmlReturn_t nvmlDeviceResetGpuLockedClocks(nvmlDevice_t device)
 {
-	return set(device, true, MG_SET_LOCKED_CLOCKS, 0);
+	return unlock(device, MG_SET_LOCKED_CLOCKS);
 }
 
 nvmlReturn_t nvmlDeviceResetMemoryLockedClocks(nvmlDevice_t device)
 {
-	return set(device, true, MG_SET_LOCKED_MEMORY_CLOCK, 0);
+	return unlock(device, MG_SET_LOCKED_MEMORY_CLOCK);
 }
 
 /* A drained GPU has no handle, so these two take its address. */

@@ -153,7 +153,7 @@ nvmlReturn_t nvmlDeviceGetHandleByUUID(const char *uuid, nvmlDevice_t *device)
 nvmlReturn_t nvmlDeviceGetHandleByUUIDV(const nvmlUUID_t *uuid, nvmlDevice_t *device)
 {
 	if (uuid && uuid->version != nvmlUUID_v1)
-		return NVML_ERROR_ARGUMENT_VERSION_MISMATCH;
+		return check_call(true) ?: NVML_ERROR_ARGUMENT_VERSION_MISMATCH;
 	if (uuid && uuid->type == NVML_UUID_TYPE_ASCII)
 		return look_up(has_uuid, uuid->value.str, device);
 	if (uuid && uuid->type == NVML_UUID_TYPE_BINARY)

@@ -53,14 +53,23 @@ nvmlReturn_t nvmlDeviceGetTopologyCommonAncestor(nvmlDevice_t device, nvmlDevice
 static nvmlReturn_t answer_devices(const nvmlDevice_t *found, unsigned int nr_found,
 				   unsigned int *count, nvmlDevice_t *devices)
 {
-	bool length_only = !devices || !*count;
-	nvmlReturn_t ret = answer_count(nr_found, count, devices);
+	bool length_only = !*count;
+	nvmlReturn_t ret;
 
+	if (!length_only && !devices)
+		return NVML_ERROR_INVALID_ARGUMENT;
+	ret = answer_count(nr_found, count, devices);
 	if (length_only)
 		return NVML_SUCCESS;
 	for (unsigned int i = 0; !ret && i < nr_found; i++)
 		devices[i] = found[i];
 	return ret;
+}
+
+/* They go in steps of ten. */
+static bool is_level(nvmlGpuTopologyLevel_t level)
+{
+	return level <= NVML_TOPOLOGY_SYSTEM && !(level % NVML_TOPOLOGY_SINGLE);
 }
 
 nvmlReturn_t nvmlDeviceGetTopologyNearestGpus(nvmlDevice_t device, nvmlGpuTopologyLevel_t level,
@@ -69,9 +78,8 @@ nvmlReturn_t nvmlDeviceGetTopologyNearestGpus(nvmlDevice_t device, nvmlGpuTopolo
 	nvmlDevice_t all[MG_MAX_GPUS];
 	unsigned int nr_all, nr_near = 0;
 	struct gpu pair[2];
-	nvmlReturn_t ret =
-		gpu_read(device, NEED_PRESENT, count && level <= NVML_TOPOLOGY_SYSTEM, &pair[0]) ?:
-			session_list(false, all, &nr_all);
+	nvmlReturn_t ret = gpu_read(device, NEED_PRESENT, count && is_level(level), &pair[0]) ?:
+				   session_list(false, all, &nr_all);
 
 	if (ret)
 		return ret;

@@ -50,6 +50,73 @@ TEST(library_conventions)
 	CHECK_EQ(nvmlDeviceGetPowerUsage(device, &count), NVML_ERROR_UNINITIALIZED);
 }
 
+TEST(library_refuses_as_documented)
+{
+	nvmlProcessDetailList_t list = { 0 };
+	nvmlDevice_t device = NULL, near[2];
+	unsigned int none = 0, two = 2;
+	nvmlValueType_t type;
+	nvmlSample_t sample;
+
+	CHECK_EQ(nvmlDeviceSetComputeMode(device, NVML_COMPUTEMODE_EXCLUSIVE_THREAD),
+		 NVML_ERROR_UNINITIALIZED);
+	CHECK_EQ(nvmlDeviceClearEccErrorCounts(device, NVML_AGGREGATE_ECC),
+		 NVML_ERROR_UNINITIALIZED);
+	CHECK_EQ(nvmlDeviceGetTemperatureV(device, &(nvmlTemperature_t){ 0 }),
+		 NVML_ERROR_UNINITIALIZED);
+	CHECK_EQ(nvmlDeviceGetHandleByUUIDV(&(nvmlUUID_t){ 0 }, &device), NVML_ERROR_UNINITIALIZED);
+	node_up("");
+	device = open_gpu(0);
+	CHECK_EQ(nvmlDeviceGetSamples(device, NVML_TOTAL_POWER_SAMPLES, 0, &type, &none, &sample),
+		 NVML_ERROR_INVALID_ARGUMENT);
+	CHECK_EQ(nvmlDeviceGetTopologyNearestGpus(device, NVML_TOPOLOGY_NODE + 1, &two, near),
+		 NVML_ERROR_INVALID_ARGUMENT);
+	CHECK_EQ(nvmlSystemGetTopologyGpuSet(0, &two, NULL), NVML_ERROR_INVALID_ARGUMENT);
+	CHECK_EQ(nvmlSystemGetTopologyGpuSet(0, &none, NULL), NVML_SUCCESS);
+	CHECK_EQ(none, 1);
+	CHECK_EQ(nvmlDeviceGetRunningProcessDetailList(device, &list), NVML_ERROR_INVALID_ARGUMENT);
+	CHECK_EQ(nvmlDeviceSetGpuLockedClocks(device, 1000, NVML_CLOCK_LIMIT_ID_TDP),
+		 NVML_ERROR_INVALID_ARGUMENT);
+	CHECK_EQ(nvmlDeviceSetGpuLockedClocks(device, NVML_CLOCK_LIMIT_ID_UNLIMITED,
+					      NVML_CLOCK_LIMIT_ID_TDP),
+		 NVML_SUCCESS);
+	finish();
+}
+
+TEST(library_unrepairable_flag_may_lack_a_version)
+{
+	unsigned int words[] = { 7, 7 };
+
+	node_up("");
+	CHECK_EQ(nvmlDeviceGetUnrepairableMemoryFlag_v1(open_gpu(0), (void *)words), NVML_SUCCESS);
+	CHECK_EQ(words[0], 0);
+	CHECK_EQ(words[1], 7);
+	finish();
+}
+
+TEST(library_old_board_lacks_later_features)
+{
+	nvmlFieldValue_t energy = { .fieldId = NVML_FI_DEV_TOTAL_ENERGY_CONSUMPTION };
+	unsigned long long number;
+	unsigned int load, period;
+	nvmlDevice_t device;
+	nvmlEventSet_t set;
+
+	node_up("--model gtx980");
+	device = open_gpu(0);
+	CHECK_EQ(nvmlDeviceGetTotalEnergyConsumption(device, &number), NVML_ERROR_NOT_SUPPORTED);
+	CHECK_EQ(nvmlDeviceGetFieldValues(device, 1, &energy), NVML_SUCCESS);
+	CHECK_EQ(energy.nvmlReturn, NVML_ERROR_NOT_SUPPORTED);
+	CHECK_EQ(nvmlDeviceGetOfaUtilization(device, &load, &period), NVML_ERROR_NOT_SUPPORTED);
+	CHECK_EQ(nvmlDeviceSetGpuLockedClocks(device, 1000, 1000), NVML_ERROR_NOT_SUPPORTED);
+	CHECK_EQ(nvmlDeviceResetMemoryLockedClocks(device), NVML_ERROR_NOT_SUPPORTED);
+	CHECK_EQ(nvmlDeviceGetSupportedEventTypes(device, &number), NVML_SUCCESS);
+	set = watch(device, number);
+	CHECK_EQ(nvmlDeviceRegisterEvents(device, nvmlEventTypeDoubleBitEccError, set),
+		 NVML_ERROR_NOT_SUPPORTED);
+	finish();
+}
+
 TEST(library_field_values)
 {
 	nvmlFieldValue_t fields[] = {
