@@ -13,6 +13,8 @@ TEST(cluster_names_bad_input)
 	CHECK_HAS(SH_STATUS(2, CLUSTER "join c --name 'a b'"), "letters, digits and hyphens");
 	CHECK_HAS(SH_STATUS(2, CLUSTER "storm c --days nan"), "--days");
 	CHECK_HAS(SH_STATUS(2, CLUSTER "compare plain"), "no JSON report");
+	CHECK_HAS(SH_STATUS(2, CLUSTER "shell c sinfo -N"), "[-- CMD...]");
+	CHECK_HAS(SH(CLUSTER "shell c --help"), "Log in");
 	CHECK_HAS(SH_STATUS(2, CLUSTER "dance"), "unknown command");
 	need_cluster();
 	CHECK_HAS(SH_STATUS(1, CLUSTER "status c"), "holds no cluster");

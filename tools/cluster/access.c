@@ -20,6 +20,18 @@ static void forget_host_slurm(void)
 	}
 }
 
+/* What names no node is most often a command. */
+static int member_to_enter(const struct mg_cluster *cluster, char **words)
+{
+	const char *advice;
+
+	if (!words[1])
+		return mg_first_member(cluster);
+	advice = mg_text(". A command goes after '--': mockgpu cluster shell %s -- %s", words[0],
+			 words[1]);
+	return mg_member_parse_or(cluster, words[1], advice);
+}
+
 MG_VERB(shell)
 {
 	char folder[PATH_MAX];
@@ -30,8 +42,7 @@ MG_VERB(shell)
 	pid_t shell;
 
 	mg_cluster_enter(&cluster, request->words[0]);
-	member = request->words[1] ? mg_member_parse(&cluster, request->words[1]) :
-				     mg_first_member(&cluster);
+	member = member_to_enter(&cluster, request->words);
 	if (!getcwd(folder, sizeof(folder)))
 		mg_die(MG_EXIT_REFUSED, "cannot find the working folder: %m");
 	mg_share_with_all(&cluster, folder);

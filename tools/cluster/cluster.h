@@ -85,6 +85,8 @@ int mg_first_member(const struct mg_cluster *cluster);
 const char *mg_member_name(const struct mg_cluster *cluster, int member);
 const char *mg_member_dir(const struct mg_cluster *cluster, int member);
 int mg_member_parse(const struct mg_cluster *cluster, const char *name);
+/* The complaint about an unknown name ends in @advice. */
+int mg_member_parse_or(const struct mg_cluster *cluster, const char *name, const char *advice);
 /* An object whose keys are the folders that every member has. */
 json_t *mg_shares_read(const struct mg_cluster *cluster);
 /* Returns whether it is new. */

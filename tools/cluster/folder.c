@@ -124,14 +124,19 @@ const char *mg_member_dir(const struct mg_cluster *cluster, int member)
 	return mg_text("%s/" MG_NODES_DIR "/%s", cluster->dir, mg_member_name(cluster, member));
 }
 
-int mg_member_parse(const struct mg_cluster *cluster, const char *name)
+int mg_member_parse_or(const struct mg_cluster *cluster, const char *name, const char *advice)
 {
 	mg_for_each_member(member, cluster)
 		if (!strcasecmp(name, mg_member_name(cluster, member)) ||
 		    (member != MG_HEAD && !strcmp(name, mg_text("%d", member))))
 			return member;
-	mg_die(MG_EXIT_USAGE, "there is no node '%s'; choose from %s to %s", name,
-	       mg_member_name(cluster, 1), mg_member_name(cluster, cluster->nr_nodes));
+	mg_die(MG_EXIT_USAGE, "there is no node '%s'; choose from %s to %s%s", name,
+	       mg_member_name(cluster, 1), mg_member_name(cluster, cluster->nr_nodes), advice);
+}
+
+int mg_member_parse(const struct mg_cluster *cluster, const char *name)
+{
+	return mg_member_parse_or(cluster, name, "");
 }
 
 json_t *mg_shares_read(const struct mg_cluster *cluster)

@@ -237,6 +237,7 @@ static int run_verb(int argc, char **argv)
 				   .parser = parse_option,
 				   .args_doc = verb->words,
 				   .doc = verb->help };
+	unsigned int flags = 0;
 
 	request.command = argv + argc;
 	for (int i = 1; verb->run == mg_verb_shell && i < argc; i++) {
@@ -245,11 +246,14 @@ static int run_verb(int argc, char **argv)
 		request.command = argv + i + 1;
 		argv[argc = i] = NULL;
 	}
+	/* Without "--", a command's options would be blamed as ours. */
+	if (verb->run == mg_verb_shell && strcmp(argv[argc - 1], "--help") != 0)
+		flags = ARGP_IN_ORDER;
 	argv[0] = mg_text("mockgpu cluster %s", verb->name);
 	request.node_options = json_array();
 	request.shares = json_array();
 	argp_err_exit_status = MG_EXIT_USAGE;
-	argp_parse(&argp, argc, argv, 0, NULL, NULL);
+	argp_parse(&argp, argc, argv, flags, NULL, NULL);
 	return verb->run(&request);
 }
 
