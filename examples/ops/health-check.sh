@@ -7,6 +7,8 @@
 #
 # WHERE is a GPU's PCI address, a service, or "node". recover.sh picks its remedies by KIND.
 # Run it as root. It changes nothing, and runs work only on GPUs that have no job.
+# Slurm kills a HealthCheckProgram after 60 s and drains no node for its status, so there it needs
+# a wrapper, which detaches it and drains.
 set -u
 export LC_ALL=C
 

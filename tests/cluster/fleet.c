@@ -70,6 +70,19 @@ TEST(fleet_bad_board_waits_for_a_technician)
 	cluster_down("c");
 }
 
+/* "timeout" kills the process group as Slurm does, but without the minute's wait. */
+TEST(fleet_slow_check_still_drains)
+{
+	need_cluster();
+	SH("printf '#!/bin/sh\\n! test $SLOW || { sleep 2; echo slow; false; }\\n' >check; chmod +x check");
+	SH(CLUSTER "up c --nodes 1 --gpus 1 --health-check ./check");
+	CHECK_HAS(SH_STATUS(2, CLUSTER "shell c sinfo"), "shell c -- sinfo");
+	sh_until(CLUSTER
+		 "shell c n1 -- sh -c 'SLOW=1 timeout -s KILL 1 /run/mockgpu/lib/cluster/tend; "
+		 "sleep 2; sinfo -h -o %%E | grep -qx slow'");
+	cluster_down("c");
+}
+
 /* In a mount namespace of its own, the host seems to have a Slurm whose every file is a trap. */
 TEST(fleet_leaves_the_host_alone)
 {
