@@ -20,7 +20,7 @@ MessageTimeout=30
 ProctrackType=proctrack/cgroup
 TaskPlugin=task/cgroup,task/affinity
 PrologFlags=Contain
-RebootProgram=/bin/false
+RebootProgram="/bin/false -r now"
 ReturnToService=2
 END
 
@@ -54,6 +54,6 @@ srun -p mockgpu -N2 --gres=gpu:2 sh -c 'echo $(hostname) $(nvidia-smi -L | grep 
 scontrol reboot nextstate=resume h1-n1
 await has_rebooted
 await are_idle
-SBATCH_PARTITION=mockgpu mockgpu drill run --array 2 healthy own-xid-13 -- true
+SBATCH_PARTITION=mockgpu SQUEUE_NAMES=other mockgpu drill run --array 2 healthy own-xid-13 -- true
 kill $last
 wait $last

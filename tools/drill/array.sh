@@ -18,7 +18,9 @@ job=$(sbatch --parsable --job-name=drills --array="1-$tasks" --output="$logs/%a.
 	"$logs/task" "$mockgpu" drill run --task "$@") || { rm -r "$logs"; exit 1; }
 job=${job%;*}
 echo "Submitted job array $job, of $tasks task(s)" >&2
-until queue=$(squeue -h --me -o %F) && ! echo "$queue" | grep -qx "$job"; do sleep 2; done
+# A job that squeue leaves out would seem to have ended.
+unset SQUEUE_ACCOUNT SQUEUE_LICENSES SQUEUE_NAMES SQUEUE_PARTITION SQUEUE_QOS SQUEUE_STATES
+until queue=$(squeue -h --all --me -o %F) && ! echo "$queue" | grep -qx "$job"; do sleep 2; done
 
 set --
 for task in $(seq "$tasks"); do
