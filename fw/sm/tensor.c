@@ -149,7 +149,8 @@ static always_inline void add_up(double sums[restrict COLUMNS][ROWS],
 
 		for (int i = 0; i < ROWS; i++) {
 			int32_t exponents[MAX_DEPTH], top = max(c->exponent[i], lowest);
-			int32_t halves[2] = { 0 }; /* one sum could overflow */
+			/* One sum could overflow. These wrap only where mend_specials() follows. */
+			uint32_t halves[2] = { 0 };
 
 #pragma GCC unroll 16
 			for (int k = 0; k < depth; k++) {
@@ -165,8 +166,8 @@ static always_inline void add_up(double sums[restrict COLUMNS][ROWS],
 							factors_for(x, column, k)
 								->significand[group + k % 4],
 						top - exponents[k]);
-			sums[column][i] =
-				((double)halves[0] + halves[1]) * power_of_two(top - KEPT_BITS);
+			sums[column][i] = ((double)(int32_t)halves[0] + (int32_t)halves[1]) *
+					  power_of_two(top - KEPT_BITS);
 		}
 	}
 }

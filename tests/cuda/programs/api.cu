@@ -70,7 +70,7 @@ static void memory()
 	SHOW(cudaHostGetDevicePointer(&q, host, 0));
 	char *heap = (char *)aligned_alloc(4096, 8192);
 	SHOW(cudaHostRegister(heap, 8192, 0)); SHOW(cudaHostRegister(heap, 8192, 0));
-	SHOW(cudaHostUnregister(heap)); SHOW(cudaHostUnregister(heap));
+	SHOW(cudaHostUnregister(heap)); SHOW(cudaHostUnregister(heap)); free(heap);
 	SHOW(cudaMallocAsync(&q, 256, 0)); SHOW(cudaFreeAsync(q, 0));
 	int four[4], local = 0;
 	SHOW(cudaMemcpyFromSymbol(four, symbol, 8, 8)); VALUE(four[0]);
