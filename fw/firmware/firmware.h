@@ -230,6 +230,9 @@ void mg_interrupt(void);
 struct mg_verdict mg_ask_board(enum mg_moment moment);
 void mg_slow_down(int64_t worked_ns, uint32_t speed);
 
+/* headroom.c */
+bool mg_has_overdrawn_host(int64_t now_ns);
+
 /* admin.c */
 _Noreturn void mg_admin_run(void);
 

@@ -396,6 +396,12 @@ static bool bind(struct mg_resident *resident, const struct mg_launch *launch)
 	return true;
 }
 
+static void starve(struct slice *slice)
+{
+	slice->result = MG_SM_TRAPPED;
+	slice->trap.kind = MG_TRAP_NO_MEMORY;
+}
+
 static void run_slice(struct slice *slice)
 {
 	struct mg_resident *resident = slice->resident;
@@ -404,8 +410,7 @@ static void run_slice(struct slice *slice)
 
 	slice->trap = (struct mg_trap){ 0 };
 	if (!bind(resident, &slice->stream->launch)) {
-		slice->result = MG_SM_TRAPPED;
-		slice->trap.kind = MG_TRAP_NO_MEMORY;
+		starve(slice);
 		return;
 	}
 	if (!slice->resumes)
@@ -482,7 +487,8 @@ void *mg_worker_run(void *unused)
 	struct slice slice;
 
 	pthread_mutex_lock(&fw.lock);
-	slice.worker = fw.nr_workers++;
+	slice.worker = fw.nr_workers;
+	WRITE_ONCE(fw.nr_workers, slice.worker + 1);
 	for (;;) {
 		struct mg_stream *stream;
 		uint64_t first_block;
@@ -514,6 +520,8 @@ void *mg_worker_run(void *unused)
 		run_slice(&slice);
 		last_work = mg_now_ns();
 		mg_slow_down(last_work - start, READ_ONCE(fw.silicon->sm_speed));
+		if (slice.result != MG_SM_TRAPPED && mg_has_overdrawn_host(last_work))
+			starve(&slice);
 
 		pthread_mutex_lock(&fw.lock);
 		if (mg_is_traced(stream->channel))

@@ -49,12 +49,18 @@ void die(const char *format, ...)
 	_exit(EXIT_FAILURE);
 }
 
+static _Noreturn void run_out_of_memory(void)
+{
+	fputs("the host has no memory left for the PTX compiler", stderr);
+	_exit(MG_PTXC_NO_MEMORY);
+}
+
 void *allocate(size_t count, size_t size)
 {
 	void *memory = calloc(count ?: 1, size);
 
 	if (!memory)
-		die("out of memory");
+		run_out_of_memory();
 	return memory;
 }
 
@@ -65,7 +71,7 @@ void *grow_array(void *items, uint32_t size, uint32_t *room, size_t item_size)
 	*room = size ? 2 * size : 4;
 	items = reallocarray(items, *room, item_size);
 	if (!items)
-		die("out of memory");
+		run_out_of_memory();
 	return items;
 }
 

@@ -5,6 +5,7 @@
  * shape of block. It runs for a single request, so LLVM can neither crash nor bloat the firmware.
  */
 #include <errno.h>
+#include <linux/oom.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -65,6 +66,17 @@ static void compile(const struct module *module, char **numbers)
 	compile_program(&program, output, stdout);
 }
 
+/* Where the host must kill something for memory, the loss of this process costs least. */
+static void volunteer_for_oom(void)
+{
+	FILE *score = fopen("/proc/self/oom_score_adj", "we");
+
+	if (!score)
+		return;
+	fprintf(score, "%d", OOM_SCORE_ADJ_MAX);
+	fclose(score);
+}
+
 int main(int argc, char **argv)
 {
 	struct module module = { 0 };
@@ -75,6 +87,7 @@ int main(int argc, char **argv)
 		die("usage: mockgpu-ptxc PARENT_PID [KERNEL_INDEX X Y Z [VARIANT] [ir|asm]] <PTX >OUTPUT\n");
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != strtol(argv[1], NULL, 10))
 		die("process %s is not the parent", argv[1]);
+	volunteer_for_oom();
 	text = read_input(&size);
 	parse_module(&module, text, size);
 	link_module(&module);

@@ -77,12 +77,31 @@ static void parse_label(struct parser *p, struct token name)
 	declare(p, symbol);
 }
 
+/* No kernel can use so long a function, so the rest of it is not worth its memory. */
+static void skip_statements(struct parser *p)
+{
+	struct function *function = p->function;
+
+	if (!function->unsupported)
+		function->unsupported =
+			describe_error(function->symbol->at, "'%.*s' has more than %u instructions",
+				       SHOW(function->symbol->name), MAX_INSNS);
+	p->label_uses.size = 0;
+	for (size_t depth = 0; depth || !looking_at(p, "}"); advance(p)) {
+		if (p->token.kind == TOKEN_END)
+			unexpected(p, "'}'");
+		depth += looking_at(p, "{") - looking_at(p, "}");
+	}
+}
+
 void parse_statements(struct parser *p)
 {
 	while (!accept(p, "}")) {
 		struct token first = p->token;
 
-		if (first.kind == TOKEN_NAME || looking_at(p, "@")) {
+		if (p->function->insns.size > MAX_INSNS) {
+			skip_statements(p);
+		} else if (first.kind == TOKEN_NAME || looking_at(p, "@")) {
 			advance(p);
 			if (first.kind == TOKEN_NAME && accept(p, ":"))
 				parse_label(p, first);

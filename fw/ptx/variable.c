@@ -240,7 +240,9 @@ static struct extents parse_dimensions(struct parser *p, const struct declarator
 {
 	struct extents extents = { 0 };
 
-	while (extents.depth < MAX_DIMENSIONS && accept(p, "[")) {
+	while (accept(p, "[")) {
+		if (extents.depth == MAX_DIMENSIONS)
+			fail(p->token.at, "an array has more than %d dimensions", MAX_DIMENSIONS);
 		extents.bytes[extents.depth++] =
 			looking_at(p, "]") ? 0 : expect_integer(p, MAX_SEGMENT_SIZE);
 		expect(p, "]");

@@ -20,8 +20,9 @@
 /* Trips of a polling loop before others get a turn: enough for 32 lanes to win a CAS each. */
 #define MG_PATIENCE 40
 
-/* The compiler's exit status when the fault is the PTX's. */
+/* The compiler's exit status when the fault is the PTX's, or the host's. */
 #define MG_PTXC_BAD_PTX 65
+#define MG_PTXC_NO_MEMORY 71
 
 /* In the environment: compile as for a host without AVX-512. */
 #define MG_AVX2_ONLY "MOCKGPU_AVX2_ONLY"

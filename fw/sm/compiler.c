@@ -107,6 +107,10 @@ static int await(pid_t pid, int errors, struct mg_sm_load *load)
 			 strsignal(WTERMSIG(status)));
 	if (!status)
 		return 0;
+	/* Its SIGKILL comes from Linux, for want of memory. */
+	if (WIFSIGNALED(status) ? WTERMSIG(status) == SIGKILL :
+				  WEXITSTATUS(status) == MG_PTXC_NO_MEMORY)
+		return -ENOMEM;
 	return WIFEXITED(status) && WEXITSTATUS(status) == MG_PTXC_BAD_PTX ? -ENOEXEC : -EIO;
 }
 

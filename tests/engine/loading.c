@@ -106,7 +106,7 @@ TEST(load_reports_a_bad_compiler_and_can_be_cancelled)
 	CHECK_HAS(load.message, "cannot run ./missing");
 	SH("printf '#!/bin/sh\\nkill -9 $$' >dies; printf '#!/bin/sh\\nexec sleep 999' >hangs; chmod +x dies hangs");
 	mg_sm_set_compiler("./dies");
-	CHECK_EQ(try_load(STORES(1), &load), -EIO);
+	CHECK_EQ(try_load(STORES(1), &load), -ENOMEM);
 	CHECK_HAS(load.message, "compiler died");
 	mg_sm_set_compiler("./hangs");
 	load.cancel_fd = eventfd(1, EFD_CLOEXEC);

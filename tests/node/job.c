@@ -14,6 +14,8 @@
  *   relay       from here on, run kernels on another stream than the copies
  *   poll        ask how much memory is free, for ever
  *   fill        allocate all that there is, use the start of each piece, and print the MiB left
+ *   write=MIB   allocate that much, and write all of it with the copy engine
+ *   compute=MIB the same with kernels
  *   vast        allocate 70 GB, zero it, and write 100 MB
  */
 #include <fcntl.h>
@@ -136,6 +138,27 @@ static void do_vast(const char *unused)
 	must(mg_memset((char *)vast + 35000000000, 1, 100000000));
 }
 
+static void do_write(const char *mib)
+{
+	size_t size = strtoul(mib, NULL, 10) << 20;
+	void *memory;
+
+	must(mg_malloc(&memory, size));
+	must(mg_memset(memory, 1, size));
+	must(mg_device_synchronize());
+}
+
+static void do_compute(const char *mib)
+{
+	size_t size = strtoul(mib, NULL, 10) << 20;
+	uint32_t *small = data;
+
+	must(mg_malloc((void **)&data, size));
+	launch(step, size / sizeof(*data) / THREADS);
+	must(mg_device_synchronize());
+	data = small;
+}
+
 static void do_relay(const char *unused)
 {
 	must(mg_stream_create(&kernel_stream, 0));
@@ -166,8 +189,9 @@ static void do_fill(const char *unused)
 static const struct {
 	const char *name;
 	void (*run)(const char *argument);
-} steps[] = { STEP(check), STEP(checks), STEP(peer),  STEP(spin), STEP(sync), STEP(ready),
-	      STEP(wait),  STEP(vast),	 STEP(relay), STEP(poll), STEP(fill) };
+} steps[] = { STEP(check), STEP(checks), STEP(peer),   STEP(spin),  STEP(sync),
+	      STEP(ready), STEP(wait),	 STEP(vast),   STEP(relay), STEP(poll),
+	      STEP(fill),  STEP(write),	 STEP(compute) };
 
 int main(int argc, char **argv)
 {

@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The host's spare memory. VRAM is sparse, so it runs out when a page is first touched, where
+ * Linux can only kill a process. The engines look ahead, and fail the client that takes the last.
+ */
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+#include "firmware.h"
+
+#define LOOK_NS (4 * NSEC_PER_MSEC)
+/* More than an engine touches between two looks, but never more than this share of a limit. */
+#define RESERVE_PER_ENGINE (32ll << 20)
+#define RESERVE_SHARE 8
+#define UNLIMITED (1ll << 60)
+
+/* The two versions of control groups. */
+static const struct hierarchy {
+	const char *controllers, *mount;
+	const char *limit, *usage, *swap_limit, *swap_usage;
+	bool swap_includes_memory;
+	const char *reclaimable[3]; /* in memory.stat */
+} hierarchies[] = {
+	{ "::",
+	  "/sys/fs/cgroup",
+	  "memory.max",
+	  "memory.current",
+	  "memory.swap.max",
+	  "memory.swap.current",
+	  false,
+	  { "active_file ", "inactive_file ", "slab_reclaimable " } },
+	{ ":memory:",
+	  "/sys/fs/cgroup/memory",
+	  "memory.limit_in_bytes",
+	  "memory.usage_in_bytes",
+	  "memory.memsw.limit_in_bytes",
+	  "memory.memsw.usage_in_bytes",
+	  true,
+	  { "total_active_file ", "total_inactive_file " } },
+};
+
+/* The number after the @key that starts a line, or @otherwise. */
+static int64_t read_number(const char *folder, const char *name, const char *key, int64_t otherwise)
+{
+	char path[PATH_MAX + NAME_MAX], line[128], *end;
+	int64_t number = otherwise;
+	FILE *file;
+
+	snprintf(path, sizeof(path), "%s/%s", folder, name);
+	file = fopen(path, "re");
+	if (!file)
+		return otherwise;
+	while (fgets(line, sizeof(line), file)) {
+		if (strncmp(line, key, strlen(key)) != 0)
+			continue;
+		number = min((int64_t)strtoll(line + strlen(key), &end, 10), UNLIMITED);
+		number = end == line + strlen(key) ? otherwise : number;
+		break;
+	}
+	fclose(file);
+	return number;
+}
+
+static int64_t meminfo(const char *key, int64_t otherwise)
+{
+	return read_number("/proc", "meminfo", key, otherwise >> 10) << 10;
+}
+
+static bool is_too_little(int64_t room, int64_t limit)
+{
+	return room <
+	       min(RESERVE_PER_ENGINE * (READ_ONCE(fw.nr_workers) + 1), limit / RESERVE_SHARE);
+}
+
+static bool group_is_short(const struct hierarchy *kind, const char *group)
+{
+	int64_t limit = read_number(group, kind->limit, "", UNLIMITED), room, swap;
+
+	if (limit == UNLIMITED)
+		return false;
+	room = limit - read_number(group, kind->usage, "", 0);
+	if (!is_too_little(room, limit))
+		return false;
+	swap = read_number(group, kind->swap_limit, "", UNLIMITED) -
+	       read_number(group, kind->swap_usage, "", 0) - kind->swap_includes_memory * room;
+	room += min(swap, meminfo("SwapFree:", 0));
+	for (size_t i = 0; i < ARRAY_SIZE(kind->reclaimable) && kind->reclaimable[i]; i++)
+		room += read_number(group, "memory.stat", kind->reclaimable[i], 0);
+	return is_too_little(room, limit);
+}
+
+/* Each ancestor's limit holds too, and a container may see only the uppermost. */
+static bool lineage_is_short(const struct hierarchy *kind, const char *path)
+{
+	char group[PATH_MAX];
+
+	snprintf(group, sizeof(group), "%s%.*s/", kind->mount, (int)strcspn(path, "\n"), path);
+	for (char *slash; (slash = strrchr(group + strlen(kind->mount), '/'));) {
+		*slash = '\0';
+		if (group_is_short(kind, group))
+			return true;
+	}
+	return false;
+}
+
+static bool host_is_short(void)
+{
+	bool is_short = is_too_little(meminfo("MemAvailable:", UNLIMITED) + meminfo("SwapFree:", 0),
+				      meminfo("MemTotal:", UNLIMITED));
+	FILE *groups = fopen("/proc/self/cgroup", "re");
+	char line[PATH_MAX];
+
+	if (!groups)
+		return is_short;
+	while (!is_short && fgets(line, sizeof(line), groups)) {
+		for (size_t i = 0; i < ARRAY_SIZE(hierarchies); i++) {
+			const struct hierarchy *kind = &hierarchies[i];
+			const char *found = strstr(line, kind->controllers);
+
+			is_short |=
+				found && lineage_is_short(kind, found + strlen(kind->controllers));
+		}
+	}
+	fclose(groups);
+	return is_short;
+}
+
+/* Whether the node's memory has grown since this thread last asked, and it may be the cause. */
+static bool has_touched_new_pages(void)
+{
+	static __thread int64_t seen_faults, seen_blocks;
+	struct stat vram = { 0 }, aperture = { 0 };
+	struct rusage usage = { 0 };
+	bool has_grown;
+
+	getrusage(RUSAGE_THREAD, &usage);
+	if (usage.ru_minflt == seen_faults)
+		return false;
+	fstat(MG_FD_VRAM, &vram);
+	fstat(MG_FD_APERTURE, &aperture);
+	has_grown = vram.st_blocks + aperture.st_blocks > seen_blocks;
+	seen_blocks = vram.st_blocks + aperture.st_blocks;
+	seen_faults = usage.ru_minflt;
+	return has_grown;
+}
+
+/*
+ * An engine asks after each piece of work. Once the host is short it looks every time, so the
+ * blame falls on a piece that itself took pages, and not on the next client's.
+ */
+bool mg_has_overdrawn_host(int64_t now_ns)
+{
+	static __thread int64_t next_look_ns;
+	static __thread bool is_short;
+	bool was_short = is_short, has_grown;
+
+	if (likely(now_ns < next_look_ns))
+		return false;
+	has_grown = has_touched_new_pages();
+	is_short = (has_grown || was_short) && host_is_short();
+	next_look_ns = is_short ? 0 : now_ns + LOOK_NS;
+	return was_short && is_short && has_grown;
+}
