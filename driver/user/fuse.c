@@ -4,15 +4,36 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/fuse.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "uapi/socket.h"
 
+#define RELEASE_TRIES 100
+#define RETRY_NS (10 * NSEC_PER_MSEC)
+
 static void on_init(void *data, struct fuse_conn_info *connection)
 {
+	struct mg_fuse *fuse = data;
+
+	fuse->has_heard = true;
 	/* Releases are background requests, and mg_host_settle() must find them all. */
 	connection->max_background = USHRT_MAX;
+}
+
+/* libfuse refuses a request for which it has no memory, and Linux never repeats a release. */
+static void process_locked(struct mg_fuse *fuse)
+{
+	const struct fuse_in_header *header = fuse->buffer.mem;
+
+	fuse->has_heard = false;
+	for (int try = 0; try < RELEASE_TRIES; try++) {
+		fuse_session_process_buf(fuse->session, &fuse->buffer);
+		if (header->opcode != FUSE_RELEASE || fuse->has_heard)
+			return;
+		mg_sleep_ns(RETRY_NS);
+	}
 }
 
 /* Returns false once somebody has unmounted the tree. */
@@ -22,9 +43,9 @@ static bool read_requests(struct mg_fuse *fuse)
 
 	pthread_mutex_lock(&fuse->read_lock);
 	while ((size = fuse_session_receive_buf(fuse->session, &fuse->buffer)) > 0)
-		fuse_session_process_buf(fuse->session, &fuse->buffer);
+		process_locked(fuse);
 	pthread_mutex_unlock(&fuse->read_lock);
-	return size == -EAGAIN || size == -EINTR;
+	return size == -EAGAIN || size == -EINTR || size == -ENOMEM;
 }
 
 void mg_fuse_read_requests(struct mg_host *host)
@@ -37,6 +58,24 @@ static void on_request(struct mg_source *source)
 {
 	if (read_requests(container_of(source, struct mg_fuse, source)))
 		mg_loop_arm(source);
+}
+
+/* The mount has queued the first request. If that is refused, so is all else. */
+static bool shake_hands(struct mg_fuse *fuse)
+{
+	if (fuse_session_receive_buf(fuse->session, &fuse->buffer) > 0)
+		fuse_session_process_buf(fuse->session, &fuse->buffer);
+	return fuse->has_heard;
+}
+
+static void free_session(struct mg_fuse *fuse)
+{
+	if (fuse->session) {
+		fuse_session_unmount(fuse->session);
+		fuse_session_destroy(fuse->session);
+	}
+	free(fuse->buffer.mem);
+	free(fuse);
 }
 
 /* libfuse says on standard error why a mount failed. */
@@ -55,11 +94,9 @@ void mg_fuse_mount(struct mg_host *host)
 	mg_fuse_add_file_operations(&operations);
 	fuse->session = fuse_session_new(&args, &operations, sizeof(operations), fuse);
 	fuse_opt_free_args(&args);
-	if (!fuse->session || fuse_session_mount(fuse->session, path)) {
-		if (fuse->session)
-			fuse_session_destroy(fuse->session);
+	if (!fuse->session || fuse_session_mount(fuse->session, path) || !shake_hands(fuse)) {
+		free_session(fuse);
 		rmdir(path);
-		free(fuse);
 		return;
 	}
 	fuse->host = host;
@@ -80,8 +117,5 @@ void mg_fuse_unmount(struct mg_host *host)
 	if (!fuse)
 		return;
 	mg_fuse_release_files(fuse);
-	fuse_session_unmount(fuse->session);
-	fuse_session_destroy(fuse->session);
-	free(fuse->buffer.mem);
-	free(fuse);
+	free_session(fuse);
 }

@@ -20,9 +20,10 @@ struct mg_fuse {
 	struct mg_host *host;
 	struct fuse_session *session;
 
-	/** @read_lock: Held from reading a request until it is queued. Guards @buffer and @trapped. */
+	/** @read_lock: Held from reading a request until it is queued. Guards down to @trapped. */
 	pthread_mutex_t read_lock;
 	struct fuse_buf buffer;
+	bool has_heard; /* the request in @buffer has reached its operation, if it is a vital one */
 	unsigned int nr_trapped;
 	struct trapped trapped[MAX_TRAPPED];
 

@@ -157,6 +157,7 @@ static void on_release(fuse_req_t request, fuse_ino_t inode, struct fuse_file_in
 {
 	struct open_file *file = file_of(request, info);
 
+	file->fuse->has_heard = true;
 	if (is_device(file))
 		mg_handle_mark_closing(&file->handle);
 	mg_work_once(&file->release, release_file);

@@ -51,7 +51,10 @@ static void submit(struct mg_source *source)
 	struct io_uring_sqe *request;
 
 	if (loop.epoll >= 0) {
-		epoll_ctl(loop.epoll, EPOLL_CTL_ADD, source->fd, &event);
+		/* A source that was dropped would never be served again. */
+		while (epoll_ctl(loop.epoll, EPOLL_CTL_ADD, source->fd, &event) &&
+		       (errno == ENOMEM || errno == ENOSPC))
+			mg_sleep_ns(RESUBMIT_MS * NSEC_PER_MSEC);
 		return;
 	}
 	while (!(request = io_uring_get_sqe(&loop.ring)))

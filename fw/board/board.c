@@ -142,6 +142,20 @@ int mg_board_inject(struct mg_board *board, const struct mg_fault_spec *spec, st
 	return 0;
 }
 
+/* Writes the record if the disk refused its last change. */
+int mg_board_flush(struct mg_board *board, struct mg_why *why)
+{
+	int ret;
+
+	pthread_mutex_lock(&board->lock);
+	ret = board->store_error ? mg_record_store(board) : 0;
+	pthread_mutex_unlock(&board->lock);
+	return ret ? mg_fail(why, ret,
+			     "cannot write %s: %s; the change holds while the node is up, and is stored once there is room",
+			     board->path, strerror(-ret)) :
+		     0;
+}
+
 uint64_t mg_board_take_node_strikes(struct mg_board *board)
 {
 	uint64_t strikes;
@@ -212,6 +226,8 @@ static void destroy_board(struct mg_board *board)
 		wake_thread(board);
 		pthread_join(board->thread, NULL);
 	}
+	if (board->store_error)
+		mg_record_store(board);
 	if (board->regs)
 		munmap(board->regs, REGS_SIZE);
 	close(board->regs_fd);

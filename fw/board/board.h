@@ -85,6 +85,7 @@ void mg_board_move(struct mg_board *board, int aperture);
 int mg_board_check_fault(struct mg_board *board, const struct mg_fault_spec *spec,
 			 struct mg_why *why);
 int mg_board_inject(struct mg_board *board, const struct mg_fault_spec *spec, struct mg_why *why);
+int mg_board_flush(struct mg_board *board, struct mg_why *why);
 /*
  * Boards keep the triggers of all faults, but some happen outside them. Returns a bit for each
  * kind that has struck since the last call, and is for the node to carry out.

@@ -55,6 +55,7 @@ struct mg_board {
 	struct mg_silicon *silicon;
 	int regs_fd;
 	char path[PATH_MAX]; /* of its record; empty if it keeps none */
+	int store_error; /* while that file is behind */
 	pthread_t thread;
 	bool has_thread;
 

@@ -124,8 +124,11 @@ void mg_firmware_serve(struct mg_board *board)
 	board->firmware_has_booted = true;
 	verdict = mg_faults_at(board, moment);
 	/* A firmware that has been sent a signal must not go on before the signal arrives. */
-	if (board->firmware && !(READ_ONCE(board->regs->status) & MG_STATUS_CHECK_FIRMWARE))
-		send(board->firmware_socket, &verdict, sizeof(verdict), MSG_NOSIGNAL);
+	if (!board->firmware || READ_ONCE(board->regs->status) & MG_STATUS_CHECK_FIRMWARE)
+		return;
+	/* Unanswered, it would wait for ever. */
+	if (send(board->firmware_socket, &verdict, sizeof(verdict), MSG_NOSIGNAL) < 0)
+		report_death(board);
 }
 
 /* A process that merely gets no CPU is ticking: a starved host is not a fault. */

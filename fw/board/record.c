@@ -81,8 +81,9 @@ int mg_record_store(struct mg_board *board)
 	struct mg_why why;
 	int ret = *board->path ? mg_state_store(board->path, FORMAT, pack(board), &why) : 0;
 
-	if (ret)
+	if (ret && ret != board->store_error)
 		fprintf(stderr, "%s\n", why.text);
+	board->store_error = ret;
 	return ret;
 }
 

@@ -253,7 +253,8 @@ static int run_verb(int argc, char **argv)
 	request.node_options = json_array();
 	request.shares = json_array();
 	argp_err_exit_status = MG_EXIT_USAGE;
-	argp_parse(&argp, argc, argv, flags, NULL, NULL);
+	if (argp_parse(&argp, argc, argv, flags, NULL, NULL))
+		mg_die(MG_EXIT_REFUSED, "out of memory");
 	return verb->run(&request);
 }
 

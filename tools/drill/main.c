@@ -280,7 +280,8 @@ static int run_verb(const struct verb *verb, int argc, char **argv)
 	snprintf(name, sizeof(name), "mockgpu drill %s", verb->name);
 	argv[0] = name;
 	argp_err_exit_status = MG_EXIT_USAGE;
-	argp_parse(&argp, argc, argv, 0, &first_name, NULL);
+	if (argp_parse(&argp, argc, argv, 0, &first_name, NULL))
+		mg_die(MG_EXIT_REFUSED, "out of memory");
 	return verb->run(argv + first_name);
 }
 

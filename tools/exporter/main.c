@@ -191,7 +191,8 @@ int main(int argc, char **argv)
 	add_run_word("mockgpu");
 	add_run_word("run");
 	nr_own_words = nr_run_words;
-	argp_parse(&argp, argc, argv, 0, NULL, NULL);
+	if (argp_parse(&argp, argc, argv, 0, NULL, NULL))
+		error(MG_EXIT_REFUSED, 0, "out of memory");
 	if (nr_run_words > nr_own_words || ((!node || !*node) && access(MG_INSIDE_NODE, F_OK)))
 		start_again_on_a_node();
 	if (node && *node && access(node, F_OK))

@@ -80,10 +80,13 @@ static void unmount(const char *path)
 /* An overlay leaves folders that even their owner may not open. */
 void mg_remove_tree(const char *path)
 {
-	FTS *tree = fts_open((char *[]){ (char *)path, NULL },
-			     FTS_PHYSICAL | FTS_XDEV | FTS_NOCHDIR, NULL);
 	const FTSENT *entry;
+	FTS *tree;
 
+	if (!remove(path) || errno == ENOENT)
+		return;
+	tree = fts_open((char *[]){ (char *)path, NULL }, FTS_PHYSICAL | FTS_XDEV | FTS_NOCHDIR,
+			NULL);
 	if (!tree)
 		return;
 	while ((entry = fts_read(tree))) {

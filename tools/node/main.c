@@ -122,7 +122,8 @@ static void parse_options(int argc, char **argv)
 	self.config = json_object();
 	self.options = json_object();
 	argp_err_exit_status = MG_EXIT_USAGE;
-	argp_parse(&argp, argc, argv, 0, NULL, NULL);
+	if (argp_parse(&argp, argc, argv, 0, NULL, NULL))
+		quit(MG_EXIT_REFUSED, "out of memory");
 }
 
 static const char *path_of(const char *name)
@@ -291,9 +292,10 @@ static int run_daemon(int ready)
 		quit(MG_EXIT_REFUSED, "cannot make a socket in %s: %s", self.dir,
 		     strerror(-listener));
 	watch = watch_folder();
-	if (!self.node.is_lasting)
-		dprintf(out, "%s", self.dir);
-	dprintf(ready, "ready");
+	/* A node that nobody has been told of would never be stopped. */
+	self.node.is_stopping =
+		(!self.node.is_lasting && write(out, self.dir, strlen(self.dir)) < 0) ||
+		(!self.in_foreground && write(ready, "", 1) < 0);
 	close(ready);
 	close(out);
 	close(self.errors);
@@ -315,7 +317,7 @@ static int wait_for_daemon(pid_t daemon)
 	while (!waitpid(daemon, &status, WNOHANG))
 		if (sigwaitinfo(&signals, NULL) != SIGCHLD)
 			kill(daemon, SIGTERM);
-	return WIFEXITED(status) ? WEXITSTATUS(status) : MG_EXIT_REFUSED;
+	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
 static int run_janitor(int ready)
@@ -339,8 +341,9 @@ static int run_janitor(int ready)
 		return run_daemon(ready);
 	prctl(PR_SET_NAME, "mockgpu-janitor");
 	close(ready);
-	redirect(STDOUT_FILENO, "/dev/null", O_WRONLY);
-	redirect(STDERR_FILENO, "/dev/null", O_WRONLY);
+	/* That is /dev/null. Opening it anew could fail, and the daemon may have said it is ready. */
+	dup2(STDIN_FILENO, STDOUT_FILENO);
+	dup2(STDIN_FILENO, STDERR_FILENO);
 
 	status = wait_for_daemon(daemon);
 	mg_folder_tidy(self.dir);
@@ -363,6 +366,7 @@ static void shed_inheritance(void)
 			open("/dev/null", O_RDWR);
 	signal(SIGCHLD, SIG_DFL);
 	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
 	umask(077);
 	getrlimit(RLIMIT_NOFILE, &files);
 	files.rlim_cur = files.rlim_max;
@@ -384,7 +388,7 @@ int main(int argc, char **argv)
 	parse_options(argc, argv);
 	/* Only now, since --config may name a pipe. */
 	close_range(STDERR_FILENO + 1, ~0u, 0);
-	redirect(STDIN_FILENO, "/dev/null", O_RDONLY);
+	redirect(STDIN_FILENO, "/dev/null", O_RDWR);
 	self.node.owner = self.owner_pid ? pidfd_open(self.owner_pid, 0) : -1;
 	if (self.owner_pid && self.node.owner < 0)
 		quit(MG_EXIT_REFUSED, "cannot watch process %d: %m", self.owner_pid);
@@ -402,5 +406,8 @@ int main(int argc, char **argv)
 	if (read(ready[0], &byte, 1) == 1)
 		return 0;
 	waitpid(janitor, &status, 0);
+	if (WIFSIGNALED(status) || WEXITSTATUS(status) > 128)
+		quit(MG_EXIT_REFUSED, "the node died as it started: %s",
+		     strsignal(WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - 128));
 	return WEXITSTATUS(status) ?: MG_EXIT_REFUSED;
 }

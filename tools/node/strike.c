@@ -191,5 +191,5 @@ int mg_node_inject(struct mg_node *node, const struct mg_fault_spec *spec, struc
 	/* A hang is the one thing that the driver needs time to see, and the user may want to watch. */
 	if (mg_node_driver(node).present && spec->kind != MG_FAULT_FIRMWARE_HANG)
 		node->driver->catch_up(node, spec->gpu);
-	return 0;
+	return mg_board_flush(board, why);
 }
