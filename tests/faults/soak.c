@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* Seeded cycles of fault and remedy under the load of four clients. SOAK_CYCLES sets how many in all. */
+/*
+ * Seeded cycles of fault, SIGKILL and remedy under the load of SOAK_CLIENTS clients. The two tests
+ * share SOAK_CYCLES cycles, or else each runs for SOAK_SECONDS and watches the daemon's size.
+ */
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -7,32 +10,44 @@
 #include "tables/faults.h"
 #include "util/random.h"
 
-#define NR_CLIENTS 4
+#define MAX_CLIENTS 64
 #define NR_GPUS 2
 #define CYCLE_SECONDS 100 /* a long run must not hide a hang that the driver's backstop ends */
+#define NR_SAMPLES 10
+#define MAX_GROWTH_KIB 2048
 #define DOORBELL_BLOCKS (NR_GPUS * 4096 / 512)
 
-static pid_t clients[NR_CLIENTS];
+static pid_t clients[MAX_CLIENTS];
+static int nr_clients;
+
+static long setting(const char *name, const char *otherwise)
+{
+	return strtol(getenv(name) ?: otherwise, NULL, 10);
+}
 
 /* They append to one file, which is to hold nothing but errors. */
 static void keep_clients_running(void)
 {
-	for (int i = 0; i < NR_CLIENTS; i++)
+	for (int i = 0; i < nr_clients; i++)
 		if (!clients[i] || waitpid(clients[i], NULL, WNOHANG))
 			clients[i] =
 				sh_start(JOB "%d %s checks=1000000000 >>clients.out", i % NR_GPUS,
-					 i == NR_CLIENTS - 1 ? "peer" :
+					 i == nr_clients - 1 ? "peer" :
 					 i		     ? "" :
 							       "relay");
 }
 
+static void stop_client(int which)
+{
+	if (clients[which])
+		job_kill(clients[which]);
+	clients[which] = 0;
+}
+
 static void stop_clients(void)
 {
-	for (int i = 0; i < NR_CLIENTS; i++) {
-		if (clients[i])
-			job_kill(clients[i]);
-		clients[i] = 0;
-	}
+	for (int i = 0; i < nr_clients; i++)
+		stop_client(i);
 }
 
 static void recover(enum mg_remedy cure, int gpu)
@@ -80,6 +95,8 @@ static void run_cycle(struct mg_random *random)
 	SH("mockgpu inject %s,gpu=%d,at=%s%s%s", mg_fault_types[kind].name, gpu,
 	   triggers[mg_random_next(random) % ARRAY_SIZE(triggers)], cause ? ",cause=" : "",
 	   cause ? mg_cause_names[cause] : "");
+	mg_sleep_ns(mg_random_next(random) % (10 * NSEC_PER_MSEC));
+	stop_client(mg_random_next(random) % nr_clients);
 	while (is_waiting())
 		keep_clients_running();
 	recover(mg_fault_cure(kind, cause), gpu);
@@ -99,14 +116,45 @@ static const char *holdings(void)
 		pid, pid, pid, DOORBELL_BLOCKS);
 }
 
+static long daemon_kib(void)
+{
+	return strtol(SH("awk '/RssAnon/ { print $2 }' /proc/%ld/status", node_number(".pid")),
+		      NULL, 10);
+}
+
+/* The log's rings fill first, so only the second half must be flat. */
+static void endure(struct mg_random *random, long seconds, const char *before)
+{
+	long cycles = 0, kib = 0, halfway_kib = 0;
+
+	for (int sample = 1; sample <= NR_SAMPLES; sample++) {
+		int64_t end = mg_now_ns() + seconds * NSEC_PER_SEC / NR_SAMPLES;
+
+		for (; mg_now_ns() < end; cycles++)
+			run_cycle(random);
+		stop_clients();
+		CHECK_STR(holdings(), before);
+		kib = daemon_kib();
+		halfway_kib = sample == NR_SAMPLES / 2 ? kib : halfway_kib;
+		printf("\n%ld cycles: %ld KiB, %ld descriptors ", cycles, kib,
+		       strtol(before, NULL, 10));
+	}
+	CHECK(kib - halfway_kib < MAX_GROWTH_KIB);
+}
+
 static void soak(const char *options)
 {
-	long cycles = strtol(getenv("SOAK_CYCLES") ?: "40", NULL, 10) / 2;
+	long seconds = setting("SOAK_SECONDS", "0"),
+	     cycles = seconds ? 0 : setting("SOAK_CYCLES", "40") / 2;
 	struct mg_random random = { .seed = strlen(options) };
 	const char *before;
 
+	nr_clients = setting("SOAK_CLIENTS", "4");
+	CHECK(nr_clients > 0 && nr_clients <= MAX_CLIENTS);
 	node_up(options);
 	before = holdings();
+	if (seconds)
+		endure(&random, seconds, before);
 	for (long cycle = 0; cycle < cycles; cycle++)
 		run_cycle(&random);
 	stop_clients();
