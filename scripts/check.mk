@@ -2,7 +2,7 @@
 # The demo, tests and linters. Targets that install packages first run a second make, which
 # then finds them.
 
-.PHONY: demo tests test check check-plain check-asan check-tsan sanitize soak lint sparse format \
+.PHONY: demo tests test check check-plain check-asan check-tsan sanitize soak endurance sweep coverage lint sparse format \
 	kmod-check checkpatch includes
 
 in-parallel = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc)) --output-sync=target
@@ -49,11 +49,30 @@ check-tsan:
 
 # More of them, for CI.
 sanitize:
-	@$(MAKE) $(crowded) $(asan) test SKIP='vm drill install matrix $(notdir $(under-asan))'
+	@$(MAKE) $(crowded) $(asan) test SKIP='vm drill install limits matrix sweep $(notdir $(under-asan))'
 	@$(MAKE) $(in-parallel) $(tsan) test/node test/faults
 
 soak:
 	@SOAK_CYCLES=1000 TEST_SECONDS=900 $(MAKE) $(in-parallel) $(tsan) test/soak
+
+endurance:
+	@SOAK_CLIENTS=16 SOAK_SECONDS=1200 TEST_SECONDS=1400 $(MAKE) $(in-parallel) test/soak \
+		TESTS=soak_on_the_default_transport
+
+sweep:
+	@SWEEP_STRIDE=1 TEST_SECONDS=600 $(MAKE) $(in-parallel) test/sweep
+
+# Counters are mapped onto their files, since a firmware ends by SIGKILL. The tests that are left
+# out run programs that cannot write there.
+counts = $(abspath $(O))/coverage/counts
+coverage:
+	@scripts/deps install build run check fuzz
+	@rm -rf $(counts) && mkdir -p $(counts) && chmod 1777 $(counts)
+	@$(MAKE) $(crowded) O=$(O)/coverage CC=$$(scripts/deps find clang) test \
+		CFLAGS='-O1 -fprofile-instr-generate=$(counts)/%c%m -fcoverage-mapping \
+			-fprofile-update=atomic -mllvm -runtime-counter-relocation' \
+		LDFLAGS=-Qunused-arguments SKIP='drill guest install limits sandbox sweep vm'
+	@scripts/coverage $(O)/coverage 85 driver/core fw runtime
 
 kmod-check: vm
 
