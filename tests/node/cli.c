@@ -83,13 +83,14 @@ TEST(cli_lasting_node_keeps_settings_and_boards)
 
 TEST(cli_opens_version_1_state)
 {
-	SH("cp -r \"$TOP/tests/node/stored-v1\" node");
+	SH("cp -r \"$TOP/tests/install/stored/node\" node");
 	node_up("");
 	CHECK_STR(
 		node_query(
 			"[.model, (.gpus[1] | .ecc_aggregate.dram_uncorrected, .remapped_rows, .faults[].spec)]"),
 		"[\"a100\",1,1,\"thermal-throttle,gpu=1\"]");
-	CHECK_HAS(SH("cat \"$TOP/tests/node/stored-v1/gpu1.json\""), node_query(".gpus[1].serial"));
+	CHECK_HAS(SH("cat \"$TOP/tests/install/stored/node/gpu1.json\""),
+		  node_query(".gpus[1].serial"));
 	node_down();
 }
 
