@@ -123,10 +123,10 @@ json_t *mg_stage_status(struct mg_attempt *attempt)
 
 json_int_t mg_stage_boot(struct mg_attempt *attempt)
 {
-	json_t *status = mg_stage_status(attempt);
-	json_int_t boot = mg_number_of(status, "boot");
+	json_t *answer = mg_stage_ask(attempt, json_pack("{ss}", "op", "boot"));
+	json_int_t boot = json_integer_value(answer);
 
-	json_decref(status);
+	json_decref(answer);
 	return boot;
 }
 

@@ -29,7 +29,13 @@ static int op_status(struct request *request)
 	return 0;
 }
 
-/* Unlike a status, this never waits for a GPU. */
+/* Unlike a status, these two never wait for a GPU. */
+static int op_boot(struct request *request)
+{
+	request->result = json_integer(request->node->boots);
+	return 0;
+}
+
 static int op_boards(struct request *request)
 {
 	request->result = json_array();
@@ -145,9 +151,9 @@ static int op_down(struct request *request)
 	return 0;
 }
 
-static const struct mg_op ops[] = { OP(status), OP(boards),  OP(log),	  OP(inject), OP(reset),
-				    OP(reload), OP(reboot),  OP(replace), OP(module), OP(service),
-				    OP(down),	OP(sandbox), OP(guest) };
+static const struct mg_op ops[] = { OP(status),	 OP(boot),   OP(boards),  OP(log),     OP(inject),
+				    OP(reset),	 OP(reload), OP(reboot),  OP(replace), OP(module),
+				    OP(service), OP(down),   OP(sandbox), OP(guest) };
 
 static int run_request(struct request *request, json_t *message, const struct mg_op *table,
 		       size_t count)
