@@ -8,6 +8,7 @@
 # make compatibility  renew docs/compatibility.md
 # make drills      the example scripts against every drill
 # make lint        clang-format, clang-tidy, sparse, ruff, mypy and the rules for #include
+# make fuzz, sweep, soak, endurance, coverage  longer searches: see docs/architecture.md
 # make vm          what "mockgpu vm" boots, which it would otherwise make at its first use
 # make bench       compare with PoCL
 #

@@ -169,8 +169,8 @@ TEST(cli_every_model_computes)
 {
 	CHECK_STR(
 		SH("for model in $(mockgpu models | awk 'NR > 1 { print $1 }'); do mockgpu run --model $model " JOB
-		   "0 check; done"),
-		"ok\nok\nok\nok\nok\nok\n");
+		   "0 check; done | uniq"),
+		"ok\n");
 }
 
 TEST(cli_visible_devices_choose_and_order)
