@@ -281,8 +281,10 @@ void *mg_stream_reach_locked(struct mg_stream *stream, uint64_t address, uint64_
 void mg_streams_advance_locked(void);
 void mg_streams_poll_locked(void);
 
-/* sched.c */
+/* launch.c */
 void mg_launch_start_locked(struct mg_stream *stream);
+
+/* sched.c */
 void mg_launch_abandon_locked(struct mg_stream *stream);
 void mg_sched_account_locked(struct mg_channel *channel);
 void mg_kernel_free_blocks(struct mg_kernel *kernel);
