@@ -111,10 +111,13 @@ int mg_node_load(struct mg_node *node, u32 holders, struct mg_why *why);
 int mg_node_move(struct mg_node *node, const char *folder, struct mg_why *why);
 void mg_node_cure(struct mg_node *node, enum mg_fault_kind kind);
 
-/* strike.c */
+/* inject.c */
 int mg_node_check_fault(struct mg_node *node, const struct mg_fault_spec *spec, struct mg_why *why);
 int mg_node_inject(struct mg_node *node, const struct mg_fault_spec *spec, struct mg_why *why);
 void mg_node_take_strikes(struct mg_node *node);
+
+/* stuck_client.c */
+void mg_node_stick_client(struct mg_node *node, unsigned int gpu);
 void mg_node_free_stuck(struct mg_node *node);
 /* Into a sandbox that has just started, where the node's tools can see them. */
 void mg_node_move_stuck(struct mg_node *node);
