@@ -115,8 +115,8 @@ static always_inline bool replace(void *host, unsigned int size, uint64_t old, u
 }
 
 /* 128 bits, to exchange or to compare and swap. Each half of an operand has a plane. */
-static __attribute__((target("cx16"))) void
-update_pair(struct mg_context *ctx, union mg_access access, __uint128_t *host, uint32_t lanes)
+static void update_pair(struct mg_context *ctx, union mg_access access, __uint128_t *host,
+			uint32_t lanes)
 {
 	bool compares = access.combiner == MG_COMBINE_cas;
 	union mg_plane *data = ctx->data;

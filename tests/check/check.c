@@ -78,6 +78,6 @@ TEST(check_passes_sound_programs)
 	CHECK_STR(SH("mockgpu run --check --gpus 2 \"$BUILD\"/tests/bugs sound_program"),
 		  "mockgpu: the check found no defect\n");
 	CHECK_STR(SH_STATUS(7, "mockgpu run --check sh -c 'exit 7'"), "");
-	SH("for example in convolution matmul matrix_add streams symbols; do "
-	   "mockgpu run --check \"$BUILD\"/examples/$example || exit; done");
+	SH("for source in \"$TOP\"/examples/*.cu; do "
+	   "mockgpu run --check \"$BUILD\"/examples/$(basename $source .cu) || exit; done");
 }
