@@ -253,13 +253,13 @@ static uint64_t critical_path(const struct function *function, const struct insn
 		/* A load cannot be moved above a store that it might read. */
 		uint64_t time = is_global(insn) && !HAS(insn, nc) ? stored : 0;
 
-		for (const struct operand *src = insn->src; src < insn->src + insn->nr_src; src++)
+		for_each_operand(src, insn, src)
 			if (src->kind == OPERAND_REGISTER && ready[src->index].tally == tally + 1)
 				time = max(time, ready[src->index].time);
 		if (is_global(insn) && (!insn->nr_dst || insn->op == OP_atom))
 			stored = time;
 		time += latency_of(insn);
-		for (const struct operand *dst = insn->dst; dst < insn->dst + insn->nr_dst; dst++)
+		for_each_operand(dst, insn, dst)
 			if (dst->kind == OPERAND_REGISTER)
 				ready[dst->index] = (struct ready){ tally + 1, time };
 		longest = max(longest, time);

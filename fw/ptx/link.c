@@ -99,8 +99,7 @@ static void note_uses(const struct module *module, struct function *function)
 	for_each(insn, function->insns) {
 		if (insn->op == OP_call)
 			note_call(module, function, insn);
-		for (struct operand *src = insn->src; src && src < insn->src + insn->nr_src;
-		     src++) {
+		for_each_operand(src, insn, src) {
 			if (src->kind != OPERAND_SYMBOL)
 				continue;
 			src->symbol = src->symbol->definition;

@@ -57,6 +57,10 @@ void *grow_array(void *items, uint32_t size, uint32_t *room, size_t item_size);
 #define for_each(item, array) \
 	for (__auto_type item = (array).at; item && item < (array).at + (array).size; item++)
 
+#define for_each_operand(operand, insn, side)    \
+	for (__auto_type operand = (insn)->side; \
+	     operand && operand < (insn)->side + (insn)->nr_##side; operand++)
+
 struct name {
 	const char *text;
 	int size;

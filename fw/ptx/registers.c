@@ -74,7 +74,7 @@ static bool is_free(const struct function *function, const struct life *lives,
 		       insn->src->kind != OPERAND_REGISTER;
 	if (ops[insn->op].class != CLASS_PURE || !is_integer(insn->type))
 		return insn->op == OP_mov && insn->src->kind == OPERAND_CONSTANT;
-	for (const struct operand *src = insn->src; src < insn->src + insn->nr_src; src++)
+	for_each_operand(src, insn, src)
 		if (src->kind == OPERAND_REGISTER ?
 			    !lives[src->index].is_free :
 			    src->kind == OPERAND_SPECIAL && src->index == SPECIAL_tid)
@@ -189,7 +189,7 @@ static uint32_t find_pressure(const struct function *function)
 
 	find_blocks(&a, function);
 	for_each(insn, function->insns)
-		for (const struct operand *dst = insn->dst; dst < insn->dst + insn->nr_dst; dst++)
+		for_each_operand(dst, insn, dst)
 			if (dst->kind == OPERAND_REGISTER && a.lives[dst->index].nr_writes == 1)
 				a.lives[dst->index].is_free = is_free(function, a.lives, insn);
 	for (uint32_t reg = 0; reg < function->registers.size; reg++) {

@@ -161,7 +161,7 @@ void emit_collective(const struct node *node)
 	}
 	put_sync_operands(node);
 	lanes = call_helper(MG_HELPER_collective, collective_of(in), gen.mask, 0);
-	for (const struct operand *dst = in->dst; dst < in->dst + in->nr_dst; dst++)
+	for_each_operand(dst, in, dst)
 		write_operand(dst, varying_value(dst->type == TYPE_pred ?
 							 ir_lanes(ir_resize(lanes, 32, false)) :
 							 get_plane(MG_RESULT_PLANE, 32, MG_LANES)));

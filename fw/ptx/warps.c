@@ -170,7 +170,7 @@ static void infer_results(const struct node *node, const struct insn *insn)
 	if (!insn->nr_dst)
 		return;
 	shape = infer_shape(insn, sources);
-	for (const struct operand *dst = insn->dst; dst < insn->dst + insn->nr_dst; dst++)
+	for_each_operand(dst, insn, dst)
 		if (dst->kind)
 			fresh[dst->index] = (struct fresh){
 				node, resized_shape(shape, types[dst->type].bits,
