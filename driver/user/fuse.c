@@ -78,13 +78,24 @@ static void free_session(struct mg_fuse *fuse)
 	free(fuse);
 }
 
+const char *mg_fuse_obstacle(void)
+{
+	if (access("/dev/fuse", F_OK))
+		return "there is no /dev/fuse; run 'sudo modprobe fuse', or in Docker add --device /dev/fuse --cap-add SYS_ADMIN";
+	if (access("/dev/fuse", R_OK | W_OK))
+		return "you may not open /dev/fuse; run 'sudo chmod 666 /dev/fuse'";
+	if (geteuid() && access("/etc/mtab", R_OK))
+		return "fusermount3 could not unmount it without /etc/mtab; run 'sudo ln -s /proc/self/mounts /etc/mtab'";
+	return NULL;
+}
+
 /* libfuse says on standard error why a mount failed. */
 void mg_fuse_mount(struct mg_host *host)
 {
 	char *options[] = { "mockgpud", "-ofsname=mockgpu,subtype=mockgpu" }, path[PATH_MAX];
 	struct fuse_args args = FUSE_ARGS_INIT(ARRAY_SIZE(options), options);
 	struct fuse_lowlevel_ops operations = { .init = on_init };
-	struct mg_fuse *fuse = access("/dev/fuse", R_OK | W_OK) ? NULL : calloc(1, sizeof(*fuse));
+	struct mg_fuse *fuse = mg_fuse_obstacle() ? NULL : calloc(1, sizeof(*fuse));
 
 	if (!fuse)
 		return;

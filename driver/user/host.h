@@ -31,6 +31,8 @@ struct mg_host_config {
 int mg_host_create(const struct mg_host_config *config, struct mg_host **host, struct mg_why *why);
 void mg_host_destroy(struct mg_host *host);
 bool mg_host_has_fuse(const struct mg_host *host);
+/* Why no mount would be tried, and the fix; or NULL. */
+const char *mg_fuse_obstacle(void);
 
 /* Takes the driver from under its clients, whose files are dead from then on. */
 void mg_host_shut_down(struct mg_host *host);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "fixture.h"
 
+#include <fcntl.h>
 #include <grp.h>
 #include <sched.h>
 #include <sys/mount.h>
@@ -41,6 +42,11 @@ void become_ordinary_user(void)
 	CHECK(!mount("tmpfs", "devices", "tmpfs", 0, NULL) && !stat("/dev/fuse", &fuse));
 	CHECK(!mknod("devices/fuse", S_IFCHR, fuse.st_rdev) && !chmod("devices/fuse", 0666));
 	CHECK(!mount("devices/fuse", "/dev/fuse", NULL, MS_BIND, NULL));
+	/* A bare root has none until its first boot. */
+	if (faccessat(AT_FDCWD, "/etc/mtab", F_OK, AT_SYMLINK_NOFOLLOW)) {
+		SH("cp -a /etc devices && ln -s /proc/self/mounts devices/etc/mtab");
+		CHECK(!mount("devices/etc", "/etc", NULL, MS_BIND, NULL));
+	}
 	set_to_here("BUILD", "build", "");
 	set_to_here("PATH", "build/bin", ":/usr/bin:/bin");
 	set_to_here("MOCKGPU_CACHE", "cache", "");

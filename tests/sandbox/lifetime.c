@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* Commands, shells and boots: how each starts and ends. */
+#include <sched.h>
+#include <sys/mount.h>
+
 #include "fixture.h"
 
 /* Holds a lock on a file of the working folder, by which the host can tell that it lives. */
@@ -36,6 +39,17 @@ TEST_AS_BOTH(shell_private_node_leaves_nothing)
 		   "mockgpu shell --gpus 3 sh -ec 'nvidia-smi -L | wc -l; mkdir -m0 /root/shut; sleep 600 &'"),
 		"3\n");
 	CHECK_STR(SH("find . -mindepth 2"), "");
+}
+
+TEST(shell_is_refused_a_mount_that_would_stay)
+{
+	need_fuse();
+	if (geteuid())
+		test_skip("only root can hide /etc/mtab");
+	CHECK(!unshare(CLONE_NEWNS) && !mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL));
+	SH("cp -a /etc . && ln -sf gone etc/mtab && mount --bind etc /etc");
+	become_ordinary_user();
+	CHECK_HAS(SH_STATUS(3, "mockgpu shell true"), "without /etc/mtab");
 }
 
 TEST(shell_signals)

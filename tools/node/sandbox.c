@@ -16,15 +16,11 @@
 static int explain_no_fuse(struct mg_node *node, struct mg_why *why)
 {
 	const char *reason =
-		"mounting it failed; install fuse3, or in Docker add --cap-add SYS_ADMIN --security-opt apparmor=unconfined";
+		mg_fuse_obstacle() ?:
+			"mounting it failed; install fuse3, or in Docker add --cap-add SYS_ADMIN --security-opt apparmor=unconfined";
 
 	if (!node->settings.tries_fuse)
 		reason = "the node has the setting transport=socket; leave that out";
-	else if (access("/dev/fuse", F_OK))
-		reason =
-			"there is no /dev/fuse; run 'sudo modprobe fuse', or in Docker add --device /dev/fuse --cap-add SYS_ADMIN";
-	else if (access("/dev/fuse", R_OK | W_OK))
-		reason = "you may not open /dev/fuse; run 'sudo chmod 666 /dev/fuse'";
 	return mg_fail(why, -EOPNOTSUPP, "cannot make the sandbox: it needs FUSE, and %s", reason);
 }
 
