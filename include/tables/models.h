@@ -60,6 +60,18 @@ struct mg_model {
 	__u32 power_limit_mw;
 	__u32 idle_celsius;
 	__u32 slowdown_celsius;
+
+	/* Only NVML shows these. 0 or NULL is unknown. */
+	__u32 nvlink_version; /* as NVML numbers them */
+	__u32 subsystem_device;
+	const char *vbios, *part_number, *chip_part_number;
+	const char *inforom_image, *inforom_oem, *inforom_ecc;
+	__u64 bar1_size, bar1_used;
+	__u32 shutdown_celsius, max_celsius, max_memory_celsius;
+	__u32 min_video_mhz, max_video_mhz;
+	__u32 low_memory_mhz;
+	__u32 idle_memory_mw;
+	__u32 first_module_id;
 };
 
 static const struct mg_model mg_models[] = {
@@ -97,6 +109,24 @@ static const struct mg_model mg_models[] = {
 		.power_limit_mw = 700000,
 		.idle_celsius = 37,
 		.slowdown_celsius = 89,
+		.nvlink_version = 6, /* 4.0 */
+		.subsystem_device = 0x16c1,
+		.vbios = "96.00.DA.00.0C",
+		.part_number = "692-2G520-0200-000",
+		.chip_part_number = "2330-885-A1",
+		.inforom_image = "G520.0200.00.05",
+		.inforom_oem = "2.1",
+		.inforom_ecc = "7.16",
+		.bar1_size = 128ull << 30,
+		.bar1_used = 1664 << 10,
+		.shutdown_celsius = 95,
+		.max_celsius = 87,
+		.max_memory_celsius = 95,
+		.min_video_mhz = 765,
+		.max_video_mhz = 1545,
+		.low_memory_mhz = 1593,
+		.idle_memory_mw = 35200,
+		.first_module_id = 5,
 	},
 	{
 		.id = "a100",
@@ -132,6 +162,7 @@ static const struct mg_model mg_models[] = {
 		.power_limit_mw = 400000,
 		.idle_celsius = 32,
 		.slowdown_celsius = 89,
+		.nvlink_version = 4, /* 3.0 */
 	},
 	{
 		.id = "v100",
@@ -165,6 +196,7 @@ static const struct mg_model mg_models[] = {
 		.power_limit_mw = 300000,
 		.idle_celsius = 34,
 		.slowdown_celsius = 87,
+		.nvlink_version = 2,
 	},
 	{
 		.id = "rtx4060-laptop",

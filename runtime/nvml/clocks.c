@@ -25,10 +25,10 @@ static unsigned int top_memory_mhz(const struct gpu *gpu)
 /* It rises in step with the SMs' clock. */
 static unsigned int video_mhz(const struct gpu *gpu, unsigned int sm_mhz)
 {
-	unsigned int range = gpu->board->max_video_mhz - gpu->board->min_video_mhz;
+	unsigned int range = gpu->model->max_video_mhz - gpu->model->min_video_mhz;
 	unsigned int above = max(sm_mhz, bottom_mhz(gpu)) - bottom_mhz(gpu);
 
-	return gpu->board->min_video_mhz + range * above / (top_mhz(gpu) - bottom_mhz(gpu));
+	return gpu->model->min_video_mhz + range * above / (top_mhz(gpu) - bottom_mhz(gpu));
 }
 
 static unsigned int clock_mhz(const struct gpu *gpu, nvmlClockType_t type, nvmlClockId_t id)
@@ -58,7 +58,7 @@ nvmlReturn_t nvmlDeviceGetClock(nvmlDevice_t device, nvmlClockType_t type, nvmlC
 
 	if (ret)
 		return ret;
-	if (type == NVML_CLOCK_VIDEO && !gpu.board->max_video_mhz)
+	if (type == NVML_CLOCK_VIDEO && !gpu.model->max_video_mhz)
 		return NVML_ERROR_NOT_SUPPORTED;
 	*mhz = clock_mhz(&gpu, type, id);
 	return NVML_SUCCESS;
@@ -79,7 +79,7 @@ ALIAS(nvmlDeviceGetMaxClockInfo, nvmlDeviceGetMaxCustomerBoostClock);
 
 bool gpu_has_memory_clock(const struct gpu *gpu, unsigned int mhz)
 {
-	return mhz && (mhz == top_memory_mhz(gpu) || mhz == gpu->board->low_memory_mhz);
+	return mhz && (mhz == top_memory_mhz(gpu) || mhz == gpu->model->low_memory_mhz);
 }
 
 bool gpu_has_graphics_clock(const struct gpu *gpu, unsigned int mhz)
@@ -95,9 +95,9 @@ nvmlReturn_t nvmlDeviceGetSupportedMemoryClocks(nvmlDevice_t device, unsigned in
 	nvmlReturn_t ret = gpu_read(device, NEED_PRESENT, count, &gpu);
 
 	if (!ret)
-		ret = answer_count(gpu.board->low_memory_mhz ? 2 : 1, count, mhz);
+		ret = answer_count(gpu.model->low_memory_mhz ? 2 : 1, count, mhz);
 	for (unsigned int i = 0; !ret && i < *count; i++)
-		mhz[i] = i ? gpu.board->low_memory_mhz : top_memory_mhz(&gpu);
+		mhz[i] = i ? gpu.model->low_memory_mhz : top_memory_mhz(&gpu);
 	return ret;
 }
 
@@ -138,7 +138,7 @@ GETTER(AdaptiveClockInfoStatus, unsigned int, NEED_PRESENT,
 static nvmlPstates_t performance_state(const struct gpu *gpu)
 {
 	bool low =
-		clock_mhz(gpu, NVML_CLOCK_MEM, NVML_CLOCK_ID_CURRENT) <= gpu->board->low_memory_mhz;
+		clock_mhz(gpu, NVML_CLOCK_MEM, NVML_CLOCK_ID_CURRENT) <= gpu->model->low_memory_mhz;
 
 	return low ? NVML_PSTATE_2 : NVML_PSTATE_0;
 }
@@ -156,9 +156,9 @@ nvmlReturn_t nvmlDeviceGetSupportedPerformanceStates(nvmlDevice_t device, nvmlPs
 
 	if (ret)
 		return ret;
-	if (room < (gpu.board->low_memory_mhz ? 2 : 1))
+	if (room < (gpu.model->low_memory_mhz ? 2 : 1))
 		return NVML_ERROR_INSUFFICIENT_SIZE;
-	if (gpu.board->low_memory_mhz)
+	if (gpu.model->low_memory_mhz)
 		states[count++] = NVML_PSTATE_2;
 	states[count++] = NVML_PSTATE_0;
 	while (count < room)
@@ -208,8 +208,8 @@ nvmlReturn_t nvmlDeviceGetPerformanceModes(nvmlDevice_t device, nvmlDevicePerfMo
 	if (modes->version != nvmlDevicePerfModes_v1)
 		return NVML_ERROR_ARGUMENT_VERSION_MISMATCH;
 	text = stpcpy(modes->str, "perf=0, ");
-	if (gpu.board->low_memory_mhz) {
-		text = describe_clocks(text, &gpu, bottom_mhz(&gpu), gpu.board->low_memory_mhz);
+	if (gpu.model->low_memory_mhz) {
+		text = describe_clocks(text, &gpu, bottom_mhz(&gpu), gpu.model->low_memory_mhz);
 		text = stpcpy(text, " ; perf=1, ");
 	}
 	describe_clocks(text, &gpu, bottom_mhz(&gpu), top_memory_mhz(&gpu));

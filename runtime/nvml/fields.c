@@ -29,8 +29,8 @@ static nvmlReturn_t put_u64(nvmlFieldValue_t *field, unsigned long long value)
 static nvmlReturn_t put_margin(nvmlFieldValue_t *field, const struct gpu *gpu, unsigned int celsius)
 {
 	field->valueType = NVML_VALUE_TYPE_SIGNED_INT;
-	field->value.siVal = (int)gpu->board->max_celsius - (int)celsius;
-	return gpu->board->max_celsius ? NVML_SUCCESS : NVML_ERROR_NOT_SUPPORTED;
+	field->value.siVal = (int)gpu->model->max_celsius - (int)celsius;
+	return gpu->model->max_celsius ? NVML_SUCCESS : NVML_ERROR_NOT_SUPPORTED;
 }
 
 static nvmlReturn_t read_ecc(const struct gpu *gpu, nvmlFieldValue_t *field)
@@ -72,7 +72,7 @@ static nvmlReturn_t read_repair(const struct gpu *gpu, nvmlFieldValue_t *field,
 /* The memory's part of the board's power; we take it to double under full load. */
 static unsigned int memory_mw(const struct gpu *gpu)
 {
-	return gpu->board->idle_memory_mw * (100 + gpu->status.telemetry.memory_percent) / 100;
+	return gpu->model->idle_memory_mw * (100 + gpu->status.telemetry.memory_percent) / 100;
 }
 
 static nvmlReturn_t read_energy(const struct gpu *gpu, nvmlFieldValue_t *field)
@@ -144,7 +144,7 @@ static nvmlReturn_t read_link(const struct gpu *gpu, nvmlFieldValue_t *field, un
 	case NVML_FI_DEV_NVLINK_GET_STATE:
 		return put_u32(field, gpu_link_is_up(gpu, link));
 	case NVML_FI_DEV_NVLINK_GET_VERSION:
-		return put_u32(field, gpu->board->nvlink_version);
+		return put_u32(field, gpu->model->nvlink_version);
 	default:
 		return put_u64(field, 0);
 	}
@@ -202,12 +202,12 @@ static nvmlReturn_t read_present(const struct gpu *gpu, nvmlFieldValue_t *field)
 	case NVML_FI_DEV_MEMORY_TEMP:
 		return gpu_meets(gpu, NEED_RUNNING) ?: put_u32(field, now->memory_celsius);
 	case NVML_FI_DEV_TEMPERATURE_SHUTDOWN_TLIMIT:
-		return put_margin(field, gpu, gpu->board->shutdown_celsius);
+		return put_margin(field, gpu, gpu->model->shutdown_celsius);
 	case NVML_FI_DEV_TEMPERATURE_SLOWDOWN_TLIMIT:
 		return put_margin(field, gpu, gpu->model->slowdown_celsius);
 	case NVML_FI_DEV_TEMPERATURE_MEM_MAX_TLIMIT:
 	case NVML_FI_DEV_TEMPERATURE_GPU_MAX_TLIMIT:
-		return put_margin(field, gpu, gpu->board->max_celsius);
+		return put_margin(field, gpu, gpu->model->max_celsius);
 	case NVML_FI_DEV_TOTAL_ENERGY_CONSUMPTION:
 		return read_energy(gpu, field);
 	case NVML_FI_DEV_POWER_AVERAGE ... NVML_FI_DEV_POWER_REQUESTED_LIMIT:

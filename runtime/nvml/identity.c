@@ -33,7 +33,7 @@ static unsigned long long per_device_id(const struct gpu *gpu)
 
 static unsigned int module_id(const struct gpu *gpu)
 {
-	return (gpu->board->first_module_id - 1 + gpu->info.minor) % MODULES_PER_BASEBOARD + 1;
+	return (gpu->model->first_module_id - 1 + gpu->info.minor) % MODULES_PER_BASEBOARD + 1;
 }
 
 static bool has_gsp(const struct gpu *gpu)
@@ -41,19 +41,36 @@ static bool has_gsp(const struct gpu *gpu)
 	return gpu_is_at_least(gpu, NVML_DEVICE_ARCH_TURING);
 }
 
+nvmlDeviceArchitecture_t gpu_architecture(const struct gpu *gpu)
+{
+	/* The first compute capability of each, from Kepler on. */
+	static const unsigned int firsts[] = { 30, 50, 60, 70, 75, 80, 89, 90, 100 };
+	unsigned int capability = gpu->model->cc_major * 10 + gpu->model->cc_minor, later = 0;
+
+	while (later + 1 < ARRAY_SIZE(firsts) && firsts[later + 1] <= capability)
+		later++;
+	return NVML_DEVICE_ARCH_KEPLER + later;
+}
+
+nvmlBrandType_t gpu_brand(const struct gpu *gpu)
+{
+	if (strstr(gpu->model->name, "GeForce"))
+		return NVML_BRAND_GEFORCE;
+	return strstr(gpu->model->name, "Tesla") ? NVML_BRAND_TESLA : NVML_BRAND_NVIDIA;
+}
+
 TEXT_GETTER(Name, gpu.model->name);
 TEXT_GETTER(Serial, gpu.info.serial);
-TEXT_GETTER(VbiosVersion, gpu.board->vbios);
-TEXT_GETTER(BoardPartNumber, gpu.board->part_number);
+TEXT_GETTER(VbiosVersion, gpu.model->vbios);
+TEXT_GETTER(BoardPartNumber, gpu.model->part_number);
 GETTER(Index, unsigned int, NEED_ADDRESS, true, gpu.index);
 GETTER(MinorNumber, unsigned int, NEED_ADDRESS, true, gpu.info.minor);
 GETTER(BoardId, unsigned int, NEED_PRESENT, true,
        (unsigned int)gpu.info.pci_domain << 16 | gpu.info.pci_bus << 8 | gpu.info.pci_slot);
-GETTER(ModuleId, unsigned int, NEED_PRESENT, gpu.board->first_module_id, module_id(&gpu));
+GETTER(ModuleId, unsigned int, NEED_PRESENT, gpu.model->first_module_id, module_id(&gpu));
 GETTER(MultiGpuBoard, unsigned int, NEED_PRESENT, true, false);
-GETTER(Brand, nvmlBrandType_t, NEED_PRESENT, true, gpu.board->brand);
-GETTER(Architecture, nvmlDeviceArchitecture_t, NEED_PRESENT, gpu.board->architecture,
-       gpu.board->architecture);
+GETTER(Brand, nvmlBrandType_t, NEED_PRESENT, true, gpu_brand(&gpu));
+GETTER(Architecture, nvmlDeviceArchitecture_t, NEED_PRESENT, true, gpu_architecture(&gpu));
 GETTER(NumGpuCores, unsigned int, NEED_PRESENT, true,
        (gpu.model->sms * gpu.model->fp32_lanes_per_sm));
 GETTER(MemoryBusWidth, unsigned int, NEED_PRESENT, true, gpu.model->memory_bus_bits);
@@ -62,7 +79,7 @@ PAIR_GETTER(CudaComputeCapability, int, NEED_PRESENT, true, gpu.model->cc_major,
 PAIR_GETTER(GspFirmwareMode, unsigned int, NEED_PRESENT, has_gsp(&gpu), true, true);
 VERSIONED_GETTER(Pdi, nvmlPdi_t, nvmlPdi_v1, NEED_PRESENT, true, .value = per_device_id(&gpu));
 VERSIONED_GETTER(PlatformInfo, nvmlPlatformInfo_t, nvmlPlatformInfo_v2, NEED_PRESENT,
-		 gpu.board->first_module_id, .hostId = 1,
+		 gpu.model->first_module_id, .hostId = 1,
 		 .peerType = node_has_fabric() ? PEER_IS_SWITCH : 0, .moduleId = module_id(&gpu));
 /* Only a hypervisor puts a GPU on the root bus. */
 GETTER(VirtualizationMode, nvmlGpuVirtualizationMode_t, NEED_PRESENT, true,
@@ -94,13 +111,20 @@ nvmlReturn_t nvmlDeviceValidateInforom(nvmlDevice_t device)
 	return read_inforom(device, true, &gpu);
 }
 
+static const char *inforom_version(const struct mg_model *model, nvmlInforomObject_t object)
+{
+	if (object == NVML_INFOROM_OEM)
+		return model->inforom_oem;
+	return object == NVML_INFOROM_ECC ? model->inforom_ecc : NULL;
+}
+
 nvmlReturn_t nvmlDeviceGetInforomVersion(nvmlDevice_t device, nvmlInforomObject_t object,
 					 char *text, unsigned int size)
 {
 	struct gpu gpu;
 
 	return read_inforom(device, text && object < NVML_INFOROM_COUNT, &gpu) ?:
-		       answer_text(gpu.board->inforom_objects[object], text, size);
+		       answer_text(inforom_version(gpu.model, object), text, size);
 }
 
 nvmlReturn_t nvmlDeviceGetInforomImageVersion(nvmlDevice_t device, char *text, unsigned int size)
@@ -108,7 +132,7 @@ nvmlReturn_t nvmlDeviceGetInforomImageVersion(nvmlDevice_t device, char *text, u
 	struct gpu gpu;
 
 	return read_inforom(device, text, &gpu) ?:
-						  answer_text(gpu.board->inforom_image, text, size);
+						  answer_text(gpu.model->inforom_image, text, size);
 }
 
 nvmlReturn_t nvmlDeviceGetInforomConfigurationChecksum(nvmlDevice_t device, unsigned int *checksum)
@@ -119,7 +143,7 @@ nvmlReturn_t nvmlDeviceGetInforomConfigurationChecksum(nvmlDevice_t device, unsi
 	if (ret)
 		return ret;
 	*checksum = 0;
-	return gpu.board->inforom_image ? NVML_SUCCESS : NVML_ERROR_NOT_SUPPORTED;
+	return gpu.model->inforom_image ? NVML_SUCCESS : NVML_ERROR_NOT_SUPPORTED;
 }
 
 /* The board's black box has never been flushed. */

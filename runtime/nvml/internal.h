@@ -16,34 +16,11 @@
 #define KHZ_PER_MHZ 1000u
 #define NO_INSTANCE 0xffffffffu /* an instance id without MIG */
 
-/* What a model's board says of itself, beyond tables/models.h. 0 or NULL is unknown. */
-struct board {
-	const char *model;
-	nvmlDeviceArchitecture_t architecture;
-	nvmlBrandType_t brand;
-	unsigned int nvlink_version;
-	unsigned int subsystem_device;
-	const char *vbios;
-	const char *part_number;
-	const char *chip_part_number;
-	const char *inforom_image;
-	const char *inforom_objects[NVML_INFOROM_COUNT];
-	unsigned long long bar1_size, bar1_used;
-	unsigned int shutdown_celsius, max_celsius, max_memory_celsius;
-	unsigned int min_video_mhz, max_video_mhz;
-	unsigned int low_memory_mhz;
-	unsigned int idle_memory_mw;
-	unsigned int first_module_id;
-};
-
-const struct board *board_of(const struct mg_model *model);
-
 struct gpu {
 	nvmlDevice_t handle;
 	unsigned int index;
 	struct mg_gpu_info info;
 	const struct mg_model *model;
-	const struct board *board;
 	struct mg_gpu_status status; /* not read for NEED_ADDRESS */
 };
 
@@ -134,9 +111,12 @@ static inline bool gpu_link_is_up(const struct gpu *gpu, unsigned int link)
 	return gpu->status.telemetry.nvlinks_up >> link & 1;
 }
 
+nvmlDeviceArchitecture_t gpu_architecture(const struct gpu *gpu);
+nvmlBrandType_t gpu_brand(const struct gpu *gpu);
+
 static inline bool gpu_is_at_least(const struct gpu *gpu, nvmlDeviceArchitecture_t architecture)
 {
-	return gpu->board->architecture >= architecture;
+	return gpu_architecture(gpu) >= architecture;
 }
 
 static inline bool gpu_counts_energy(const struct gpu *gpu)

@@ -47,7 +47,7 @@ nvmlReturn_t nvmlDeviceGetNvLinkVersion(nvmlDevice_t device, unsigned int link,
 	nvmlReturn_t ret = read_link(device, link, version, &gpu);
 
 	if (!ret)
-		*version = gpu.board->nvlink_version;
+		*version = gpu.model->nvlink_version;
 	return ret;
 }
 

@@ -17,7 +17,7 @@ nvmlPciInfo_t gpu_pci_info(const struct gpu *gpu)
 		.bus = info->pci_bus,
 		.device = info->pci_slot,
 		.pciDeviceId = (unsigned int)info->pci_device_id << 16 | MG_PCI_VENDOR,
-		.pciSubSystemId = gpu->board->subsystem_device << 16 | MG_PCI_VENDOR,
+		.pciSubSystemId = gpu->model->subsystem_device << 16 | MG_PCI_VENDOR,
 	};
 
 	snprintf(pci.busIdLegacy, sizeof(pci.busIdLegacy), "%04X:%02X:%02X.0", info->pci_domain,
@@ -68,7 +68,7 @@ nvmlReturn_t nvmlDeviceGetPciInfoExt(nvmlDevice_t device, nvmlPciInfoExt_t *pci)
 	pci->pciDeviceId = plain.pciDeviceId;
 	pci->pciSubSystemId = plain.pciSubSystemId;
 	pci->baseClass = CLASS_DISPLAY;
-	pci->subClass = gpu.board->brand == NVML_BRAND_GEFORCE ? SUBCLASS_VGA : SUBCLASS_3D;
+	pci->subClass = gpu_brand(&gpu) == NVML_BRAND_GEFORCE ? SUBCLASS_VGA : SUBCLASS_3D;
 	memcpy(pci->busId, plain.busId, sizeof(pci->busId));
 	return NVML_SUCCESS;
 }

@@ -19,9 +19,9 @@ VERSIONED_GETTER(MemoryInfo_v2, nvmlMemory_v2_t, nvmlMemory_v2, NEED_PRESENT, tr
 		 .total = memory_total(&gpu), .reserved = gpu.model->memory_reserved,
 		 .free = memory_free(&gpu), .used = gpu.status.memory_used);
 /* Clients never map VRAM, so only the driver's own window is in use. */
-GETTER(BAR1MemoryInfo, nvmlBAR1Memory_t, NEED_PRESENT, gpu.board->bar1_size,
-       .bar1Total = gpu.board->bar1_size, .bar1Free = gpu.board->bar1_size - gpu.board->bar1_used,
-       .bar1Used = gpu.board->bar1_used);
+GETTER(BAR1MemoryInfo, nvmlBAR1Memory_t, NEED_PRESENT, gpu.model->bar1_size,
+       .bar1Total = gpu.model->bar1_size, .bar1Free = gpu.model->bar1_size - gpu.model->bar1_used,
+       .bar1Used = gpu.model->bar1_used);
 GETTER(UtilizationRates, nvmlUtilization_t, NEED_PRESENT, gpu_measures_load(&gpu),
        .gpu = gpu.status.telemetry.gpu_percent, .memory = gpu.status.telemetry.memory_percent);
 
@@ -104,10 +104,10 @@ nvmlReturn_t nvmlDeviceGetTemperatureV(nvmlDevice_t device, nvmlTemperature_t *t
 static unsigned int threshold(const struct gpu *gpu, nvmlTemperatureThresholds_t type)
 {
 	const unsigned int celsius[NVML_TEMPERATURE_THRESHOLD_COUNT] = {
-		[NVML_TEMPERATURE_THRESHOLD_SHUTDOWN] = gpu->board->shutdown_celsius,
+		[NVML_TEMPERATURE_THRESHOLD_SHUTDOWN] = gpu->model->shutdown_celsius,
 		[NVML_TEMPERATURE_THRESHOLD_SLOWDOWN] = gpu->model->slowdown_celsius,
-		[NVML_TEMPERATURE_THRESHOLD_MEM_MAX] = gpu->board->max_memory_celsius,
-		[NVML_TEMPERATURE_THRESHOLD_GPU_MAX] = gpu->board->max_celsius,
+		[NVML_TEMPERATURE_THRESHOLD_MEM_MAX] = gpu->model->max_memory_celsius,
+		[NVML_TEMPERATURE_THRESHOLD_GPU_MAX] = gpu->model->max_celsius,
 	};
 
 	return celsius[type];
@@ -128,8 +128,8 @@ nvmlReturn_t nvmlDeviceGetTemperatureThreshold(nvmlDevice_t device,
 }
 
 VERSIONED_GETTER(MarginTemperature, nvmlMarginTemperature_t, nvmlMarginTemperature_v1, NEED_RUNNING,
-		 gpu.board->max_celsius,
-		 .marginTemperature = (int)gpu.board->max_celsius -
+		 gpu.model->max_celsius,
+		 .marginTemperature = (int)gpu.model->max_celsius -
 				      (int)gpu.status.telemetry.gpu_celsius);
 
 unsigned int gpu_power_limit(const struct gpu *gpu)

@@ -252,7 +252,6 @@ static nvmlReturn_t read_locked(nvmlDevice_t device, enum need need, struct gpu 
 	gpu->index = __builtin_popcount(session.indexed & (BIT(minor) - 1));
 	gpu->info = device->info;
 	gpu->model = mg_model_by_pci_device(gpu->info.pci_device_id);
-	gpu->board = board_of(gpu->model);
 	return gpu_meets(gpu, need);
 }
 

@@ -147,8 +147,8 @@ nvmlReturn_t nvmlDeviceSetMemoryLockedClocks(nvmlDevice_t device, unsigned int l
 	if (ret)
 		return ret;
 	khz = gpu.model->memory_clock_khz;
-	if (highest_mhz < khz / KHZ_PER_MHZ && gpu.board->low_memory_mhz)
-		khz = gpu.board->low_memory_mhz * KHZ_PER_MHZ;
+	if (highest_mhz < khz / KHZ_PER_MHZ && gpu.model->low_memory_mhz)
+		khz = gpu.model->low_memory_mhz * KHZ_PER_MHZ;
 	return apply(&gpu, MG_SET_LOCKED_MEMORY_CLOCK, khz, 0);
 }
 

@@ -169,6 +169,6 @@ nvmlReturn_t mg_nvml_describe(unsigned int index, struct mg_nvml_description *de
 	if (ret)
 		return ret;
 	description->device = gpu.handle;
-	description->chip_part_number = gpu.board->chip_part_number;
+	description->chip_part_number = gpu.model->chip_part_number;
 	return answer_text(gpu.info.serial, description->serial, sizeof(description->serial));
 }
