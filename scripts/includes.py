@@ -64,7 +64,6 @@ RULES = (
 # A file, the header that the rules would deny it, and why it has that all the same.
 EXCEPTIONS = (
     ("fw/check/global.c", "include/uapi/ioctl.h", "it must know the unit in which the driver maps"),
-    ("tools/nvidia-smi/*", "runtime/nvml/bus_id.h", "NVML and nvidia-smi read addresses alike"),
 )
 
 # Each must be refused, or the check is blind.

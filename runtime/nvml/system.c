@@ -6,7 +6,7 @@
 #include <uuid/uuid.h>
 
 #include "internal.h"
-#include "runtime/nvml/bus_id.h"
+#include "util/bus_id.h"
 
 #define CUDA_VERSION 13000
 #define UUID_PREFIX "GPU-"

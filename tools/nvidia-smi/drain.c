@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* nvidia-smi drain. A drained GPU has no index, so it is named by its PCI address. */
 #include "options.h"
-#include "runtime/nvml/bus_id.h"
+#include "util/bus_id.h"
 
 enum {
 	PCI_ID,

@@ -5,7 +5,7 @@
 
 #include "mockgpu.h"
 #include "options.h"
-#include "runtime/nvml/bus_id.h"
+#include "util/bus_id.h"
 
 #define ID_SEPARATORS ", \t\r\n"
 #define MAX_ID_SIZE 64

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "options.h"
-#include "runtime/nvml/bus_id.h"
+#include "util/bus_id.h"
 
 #define UNDERLINE "\033[4m"
 #define PLAIN "\033[0m"

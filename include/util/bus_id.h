@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* PCI addresses as people write them, for the library and nvidia-smi alike. */
-#ifndef MG_NVML_BUS_ID_H
-#define MG_NVML_BUS_ID_H
+/* PCI addresses as people write them, for NVML and nvidia-smi alike. */
+#ifndef MG_UTIL_BUS_ID_H
+#define MG_UTIL_BUS_ID_H
 
 #include <stdbool.h>
 #include <stdio.h>
