@@ -199,7 +199,7 @@ void *mg_dma_run(void *unused)
 		last_work = mg_now_ns();
 		if (crossed_pcie)
 			mg_slow_down(last_work - start, READ_ONCE(fw.silicon->pcie_speed));
-		if (moved && mg_has_overdrawn_host(last_work)) {
+		if (moved && mg_has_overdrawn_host(stream->channel, last_work)) {
 			piece.trap = (struct mg_trap){ .kind = MG_TRAP_NO_MEMORY };
 			moved = false;
 		}

@@ -113,6 +113,7 @@ struct mg_channel {
 
 	uint32_t peers; /* GPUs whose memory it has ever mapped; written by the admin queue */
 	uint64_t generation; /* counts the times that pages stopped being direct; atomic */
+	int64_t overdraft; /* bytes that it has touched while the host was short; atomic */
 
 	/** @print_lock: Guards @print_written. */
 	pthread_mutex_t print_lock;
@@ -231,7 +232,7 @@ struct mg_verdict mg_ask_board(enum mg_moment moment);
 void mg_slow_down(int64_t worked_ns, uint32_t speed);
 
 /* headroom.c */
-bool mg_has_overdrawn_host(int64_t now_ns);
+bool mg_has_overdrawn_host(struct mg_channel *channel, int64_t now_ns);
 
 /* admin.c */
 _Noreturn void mg_admin_run(void);

@@ -8,13 +8,16 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "firmware.h"
 
 #define LOOK_NS (4 * NSEC_PER_MSEC)
+#define RECHECK_NS (100 * NSEC_PER_MSEC) /* whether the host is still short, if nothing grows */
 /* More than an engine touches between two looks, but never more than this share of a limit. */
 #define RESERVE_PER_ENGINE (32ll << 20)
 #define RESERVE_SHARE 8
+#define OVERDRAFT_SHARE 4 /* of what is left, that one client may take from the reserve */
 #define UNLIMITED (1ll << 60)
 
 /* The two versions of control groups. */
@@ -69,98 +72,115 @@ static int64_t meminfo(const char *key, int64_t otherwise)
 	return read_number("/proc", "meminfo", key, otherwise >> 10) << 10;
 }
 
-static bool is_too_little(int64_t room, int64_t limit)
+/* Here and below, room that is not scarce counts as UNLIMITED. */
+static int64_t if_scarce(int64_t room, int64_t limit)
 {
-	return room <
-	       min(RESERVE_PER_ENGINE * (READ_ONCE(fw.nr_workers) + 1), limit / RESERVE_SHARE);
+	int64_t reserve =
+		min(RESERVE_PER_ENGINE * (READ_ONCE(fw.nr_workers) + 1), limit / RESERVE_SHARE);
+
+	return room < reserve ? room : UNLIMITED;
 }
 
-static bool group_is_short(const struct hierarchy *kind, const char *group)
+static int64_t room_in_group(const struct hierarchy *kind, const char *group)
 {
 	int64_t limit = read_number(group, kind->limit, "", UNLIMITED), room, swap;
 
 	if (limit == UNLIMITED)
-		return false;
-	room = limit - read_number(group, kind->usage, "", 0);
-	if (!is_too_little(room, limit))
-		return false;
+		return UNLIMITED;
+	room = if_scarce(limit - read_number(group, kind->usage, "", 0), limit);
+	if (room == UNLIMITED)
+		return UNLIMITED;
 	swap = read_number(group, kind->swap_limit, "", UNLIMITED) -
 	       read_number(group, kind->swap_usage, "", 0) - kind->swap_includes_memory * room;
 	room += min(swap, meminfo("SwapFree:", 0));
 	for (size_t i = 0; i < ARRAY_SIZE(kind->reclaimable) && kind->reclaimable[i]; i++)
 		room += read_number(group, "memory.stat", kind->reclaimable[i], 0);
-	return is_too_little(room, limit);
+	return if_scarce(room, limit);
 }
 
 /* Each ancestor's limit holds too, and a container may see only the uppermost. */
-static bool lineage_is_short(const struct hierarchy *kind, const char *path)
+static int64_t room_in_lineage(const struct hierarchy *kind, const char *path)
 {
+	int64_t room = UNLIMITED;
 	char group[PATH_MAX];
 
 	snprintf(group, sizeof(group), "%s%.*s/", kind->mount, (int)strcspn(path, "\n"), path);
 	for (char *slash; (slash = strrchr(group + strlen(kind->mount), '/'));) {
 		*slash = '\0';
-		if (group_is_short(kind, group))
-			return true;
+		room = min(room, room_in_group(kind, group));
 	}
-	return false;
+	return room;
 }
 
-static bool host_is_short(void)
+static int64_t room_on_host(void)
 {
-	bool is_short = is_too_little(meminfo("MemAvailable:", UNLIMITED) + meminfo("SwapFree:", 0),
-				      meminfo("MemTotal:", UNLIMITED));
+	int64_t room = if_scarce(meminfo("MemAvailable:", UNLIMITED) + meminfo("SwapFree:", 0),
+				 meminfo("MemTotal:", UNLIMITED));
 	FILE *groups = fopen("/proc/self/cgroup", "re");
 	char line[PATH_MAX];
 
 	if (!groups)
-		return is_short;
-	while (!is_short && fgets(line, sizeof(line), groups)) {
+		return room;
+	while (fgets(line, sizeof(line), groups)) {
 		for (size_t i = 0; i < ARRAY_SIZE(hierarchies); i++) {
 			const struct hierarchy *kind = &hierarchies[i];
 			const char *found = strstr(line, kind->controllers);
 
-			is_short |=
-				found && lineage_is_short(kind, found + strlen(kind->controllers));
+			if (found)
+				room = min(room, room_in_lineage(
+							 kind, found + strlen(kind->controllers)));
 		}
 	}
 	fclose(groups);
-	return is_short;
+	return room;
 }
 
-/* Whether the node's memory has grown since this thread last asked, and it may be the cause. */
-static bool has_touched_new_pages(void)
+/* The most that this thread can have added to the node's memory since it last asked. */
+static int64_t newly_touched(void)
 {
 	static __thread int64_t seen_faults, seen_blocks;
 	struct stat vram = { 0 }, aperture = { 0 };
 	struct rusage usage = { 0 };
-	bool has_grown;
+	int64_t bytes;
 
 	getrusage(RUSAGE_THREAD, &usage);
 	if (usage.ru_minflt == seen_faults)
-		return false;
+		return 0;
 	fstat(MG_FD_VRAM, &vram);
 	fstat(MG_FD_APERTURE, &aperture);
-	has_grown = vram.st_blocks + aperture.st_blocks > seen_blocks;
+	bytes = min((vram.st_blocks + aperture.st_blocks - seen_blocks) * S_BLKSIZE,
+		    (usage.ru_minflt - seen_faults) * getpagesize());
 	seen_blocks = vram.st_blocks + aperture.st_blocks;
 	seen_faults = usage.ru_minflt;
-	return has_grown;
+	return bytes;
 }
 
 /*
- * An engine asks after each piece of work. Once the host is short it looks every time, so the
- * blame falls on a piece that itself took pages, and not on the next client's.
+ * An engine asks after each piece of work. Once the host is short it looks every time, so that each
+ * client is charged for its own pieces, and one that needs little goes on.
  */
-bool mg_has_overdrawn_host(int64_t now_ns)
+bool mg_has_overdrawn_host(struct mg_channel *channel, int64_t now_ns)
 {
-	static __thread int64_t next_look_ns;
+	static __thread int64_t next_look_ns, recheck_ns;
 	static __thread bool is_short;
-	bool was_short = is_short, has_grown;
+	bool was_short = is_short;
+	int64_t touched, room;
 
 	if (likely(now_ns < next_look_ns))
 		return false;
-	has_grown = has_touched_new_pages();
-	is_short = (has_grown || was_short) && host_is_short();
 	next_look_ns = is_short ? 0 : now_ns + LOOK_NS;
-	return was_short && is_short && has_grown;
+	touched = newly_touched();
+	if (touched <= 0 && !(is_short && now_ns >= recheck_ns))
+		return false;
+	recheck_ns = now_ns + RECHECK_NS;
+	room = room_on_host();
+	is_short = room != UNLIMITED;
+	if (!is_short) {
+		WRITE_ONCE(channel->overdraft, 0);
+		return false;
+	}
+	next_look_ns = 0;
+	return was_short && touched > 0 &&
+	       __atomic_add_fetch(&channel->overdraft, touched, __ATOMIC_RELAXED) >
+		       room / OVERDRAFT_SHARE;
 }

@@ -411,7 +411,8 @@ void *mg_worker_run(void *unused)
 		run_slice(&slice);
 		last_work = mg_now_ns();
 		mg_slow_down(last_work - start, READ_ONCE(fw.silicon->sm_speed));
-		if (slice.result != MG_SM_TRAPPED && mg_has_overdrawn_host(last_work))
+		if (slice.result != MG_SM_TRAPPED &&
+		    mg_has_overdrawn_host(stream->channel, last_work))
 			starve(&slice);
 
 		pthread_mutex_lock(&fw.lock);

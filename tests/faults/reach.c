@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Whom a fault reaches, and whom it must not. */
-#include <sched.h>
 #include <unistd.h>
 
 #include "tests/node/fixture.h"
@@ -108,11 +107,8 @@ TEST(reach_hung_kernel_hangs_without_a_limit)
 TEST(reach_starved_host_raises_no_xid)
 {
 	pid_t hogs[3], job;
-	cpu_set_t one;
 
-	CPU_ZERO(&one);
-	CPU_SET(sched_getcpu(), &one);
-	CHECK_EQ(sched_setaffinity(0, sizeof(one), &one), 0);
+	keep_to_cores(1);
 	node_up("--set firmware_timeout=1ms --set stall_timeout=1ms");
 	job = job_start("job", 0, "spin", "sync");
 	for (size_t i = 0; i < ARRAY_SIZE(hogs); i++)

@@ -26,6 +26,7 @@ TEST(host_memory_runs_out_for_the_greedy_alone)
 {
 	struct test_run run;
 
+	keep_to_cores(2);
 	make_capped_group();
 	run = sh("echo $$ >group/cgroup.procs && mockgpu up node && export MOCKGPU_NODE=node; " JOB
 		 "0 check ready=ready checks=2000 wait=over check >bystander & "
@@ -39,22 +40,29 @@ TEST(host_memory_runs_out_for_the_greedy_alone)
 }
 
 /* Whichever version this host has, the files of the second are written here by hand. */
-static const char *in_second_version(const char *current_mib, const char *cache_mib)
+static const char *in_second_version(const char *current_mib, const char *cache_mib,
+				     const char *steps)
 {
 	return sh(AS_ROOT
 		  "'mount -t tmpfs none /sys/fs/cgroup && cd /sys/fs/cgroup && "
 		  "echo $((1000 << 20)) >memory.max && echo $((%s << 20)) >memory.current && "
 		  "echo 0 >memory.swap.max && echo inactive_file $((%s << 20)) >memory.stat && "
-		  "exec " JOB "0 write=200'",
-		  current_mib, cache_mib)
+		  "exec " JOB "0 %s'",
+		  current_mib, cache_mib, steps)
 		.output;
 }
 
 TEST(host_memory_counts_the_page_cache_as_free)
 {
-	CHECK_STR(in_second_version("990", "0"), NO_MEMORY);
-	CHECK_STR(in_second_version("990", "500"), "ok\n");
-	CHECK_STR(in_second_version("500", "0"), "ok\n");
+	CHECK_STR(in_second_version("990", "0", "write=200"), NO_MEMORY);
+	CHECK_STR(in_second_version("990", "500", "write=200"), "ok\n");
+	CHECK_STR(in_second_version("500", "0", "write=200"), "ok\n");
+}
+
+TEST(host_memory_that_is_short_serves_a_small_program)
+{
+	CHECK_STR(in_second_version("940", "0", "check write=4 compute=4"), "ok\n");
+	CHECK_STR(in_second_version("940", "0", "compute=200"), NO_MEMORY);
 }
 
 TEST(host_limits_of_a_process_are_named)

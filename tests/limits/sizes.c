@@ -17,9 +17,10 @@
 #define HEADER ".version 7.0\n.target sm_35\n.address_size 64\n"
 #define KERNEL HEADER ".visible .entry k() { .reg .b32 %r; "
 
-/* For this process and the node that it starts. */
+/* For this process and the node that it starts, whose stacks count: one for each core. */
 static void cap_memory(void)
 {
+	keep_to_cores(2);
 	CHECK_EQ(setrlimit(RLIMIT_DATA, &(struct rlimit){ MEMORY_CAP, MEMORY_CAP }), 0);
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "fixture.h"
 
+#include <sched.h>
 #include <unistd.h>
 
 void node_up(const char *options)
@@ -34,6 +35,18 @@ void need_fuse(void)
 	if (strcmp(SH("MOCKGPU_NODE= mockgpu run mockgpu status --json | jq -j .transport"),
 		   "fuse") != 0)
 		test_skip("FUSE cannot be mounted");
+}
+
+void keep_to_cores(int count)
+{
+	int own = sched_getcpu();
+	cpu_set_t cores;
+
+	CHECK_EQ(sched_getaffinity(0, sizeof(cores), &cores), 0);
+	for (int core = 0; core < CPU_SETSIZE && CPU_COUNT(&cores) > count; core++)
+		if (core != own)
+			CPU_CLR(core, &cores);
+	CHECK_EQ(sched_setaffinity(0, sizeof(cores), &cores), 0);
 }
 
 pid_t job_start(const char *name, int device, const char *steps, const char *then)

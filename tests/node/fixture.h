@@ -21,6 +21,8 @@ void node_down(void);
 const char *node_query(const char *filter);
 long node_number(const char *filter);
 void need_fuse(void);
+/* The test and what it starts get at most @count, so a firmware has that many workers. */
+void keep_to_cores(int count);
 
 /* Starts "job DEVICE STEPS ready=NAME.ready THEN", writing to NAME.out, and waits until it is ready. */
 pid_t job_start(const char *name, int device, const char *steps, const char *then);
