@@ -18,36 +18,22 @@
 #define COMPILER_CALLS 16
 
 /* The call, its errno, and what it returns then. */
-#define CALLS(X)                                                                                   \
-	X(malloc, ENOMEM, 0)                                                                       \
-	X(calloc, ENOMEM, 0)                                                                       \
-	X(realloc, ENOMEM, 0)                                                                      \
-	X(aligned_alloc, ENOMEM, 0) X(posix_memalign, ENOMEM, ENOMEM) X(mmap, ENOMEM, -1) X(       \
-		mmap64, ENOMEM, -1) X(mremap, ENOMEM, -1) X(mprotect, ENOMEM,                      \
-							    -1) X(open, ENFILE,                    \
-								  -1) X(open64, ENFILE,            \
-									-1) X(openat, ENFILE, -1)  \
-		X(fopen, ENFILE, 0) X(opendir, ENFILE, 0) X(pipe2, ENFILE, -1) X(                  \
-			memfd_create, ENFILE,                                                      \
-			-1) X(eventfd, ENFILE, -1) X(signalfd, ENFILE,                             \
-						     -1) X(timerfd_create, ENFILE,                 \
-							   -1) X(pidfd_open, ENFILE,               \
-								 -1) X(epoll_create1, ENFILE, -1)  \
-			X(epoll_ctl, ENOMEM, -1) X(inotify_init1, ENFILE, -1) X(                   \
-				inotify_add_watch, ENOSPC, -1) X(socket, ENFILE,                   \
-								 -1) X(socketpair, ENFILE, -1)     \
-				X(bind, ENOSPC, -1) X(listen, ENOMEM, -1) X(connect, ENOMEM, -1)   \
-					X(accept4, ENFILE, -1) X(send, ENOBUFS, -1) X(             \
-						sendmsg, ENOBUFS,                                  \
-						-1) X(mkdir, ENOSPC, -1) X(mkdtemp, ENOSPC, 0)     \
-						X(rename, ENOSPC, -1) X(renameat, ENOSPC, -1) X(   \
-							ftruncate, ENOSPC,                         \
-							-1) X(fallocate, ENOSPC, -1) X(fdatasync,  \
-										       ENOSPC, -1) \
-							X(pread, EIO, -1) X(flock, ENOLCK, -1) X(  \
-								fork, EAGAIN,                      \
-								-1) X(posix_spawn, EAGAIN, EAGAIN) \
-								X(pthread_create, EAGAIN, EAGAIN)
+/* clang-format off */
+#define CALLS(X) \
+	X(malloc, ENOMEM, 0) X(calloc, ENOMEM, 0) X(realloc, ENOMEM, 0) \
+	X(aligned_alloc, ENOMEM, 0) X(posix_memalign, ENOMEM, ENOMEM) X(mmap, ENOMEM, -1) \
+	X(mmap64, ENOMEM, -1) X(mremap, ENOMEM, -1) X(mprotect, ENOMEM, -1) X(open, ENFILE, -1) \
+	X(open64, ENFILE, -1) X(openat, ENFILE, -1) X(fopen, ENFILE, 0) X(opendir, ENFILE, 0) \
+	X(pipe2, ENFILE, -1) X(memfd_create, ENFILE, -1) X(eventfd, ENFILE, -1) \
+	X(signalfd, ENFILE, -1) X(timerfd_create, ENFILE, -1) X(pidfd_open, ENFILE, -1) \
+	X(epoll_create1, ENFILE, -1) X(epoll_ctl, ENOMEM, -1) X(inotify_init1, ENFILE, -1) \
+	X(inotify_add_watch, ENOSPC, -1) X(socket, ENFILE, -1) X(socketpair, ENFILE, -1) \
+	X(bind, ENOSPC, -1) X(listen, ENOMEM, -1) X(connect, ENOMEM, -1) X(accept4, ENFILE, -1) \
+	X(send, ENOBUFS, -1) X(sendmsg, ENOBUFS, -1) X(mkdir, ENOSPC, -1) X(mkdtemp, ENOSPC, 0) \
+	X(rename, ENOSPC, -1) X(renameat, ENOSPC, -1) X(ftruncate, ENOSPC, -1) \
+	X(fallocate, ENOSPC, -1) X(fdatasync, ENOSPC, -1) X(pread, EIO, -1) X(flock, ENOLCK, -1) \
+	X(fork, EAGAIN, -1) X(posix_spawn, EAGAIN, EAGAIN) X(pthread_create, EAGAIN, EAGAIN)
+/* clang-format on */
 
 static struct sabotage *sabotage;
 static long calls_left = -1ul >> 1;
