@@ -72,19 +72,23 @@ static int get_vram_locked(struct mg_gpu *gpu, struct mg_buffer *buffer)
 static int get_aperture(struct mg_driver *driver, struct mg_buffer *buffer)
 {
 	struct mg_extent *extent = kvzalloc(sizeof(*extent), GFP_KERNEL);
-	bool taken;
+	int ret = 0;
 
 	if (!extent)
 		return -ENOMEM;
 	mutex_lock(&driver->lock);
 	/* Lowest first: a client maps this in one piece, so large gaps must be kept whole. */
 	driver->aperture.cursor = 0;
-	taken = mg_arena_take(&driver->aperture, &extent->range, buffer->addresses.size,
-			      MG_PAGE_SIZE, 0);
+	/* What has been freed since a halt is not zero: see put_aperture(). */
+	if (READ_ONCE(driver->halted))
+		ret = -ENODEV;
+	else if (!mg_arena_take(&driver->aperture, &extent->range, buffer->addresses.size,
+				MG_PAGE_SIZE, 0))
+		ret = -ENOMEM;
 	mutex_unlock(&driver->lock);
-	if (!taken) {
+	if (ret) {
 		kvfree(extent);
-		return -ENOMEM;
+		return ret;
 	}
 	list_add(&extent->node, &buffer->extents);
 	return 0;

@@ -30,11 +30,11 @@ static void keep_clients_running(void)
 {
 	for (int i = 0; i < nr_clients; i++)
 		if (!clients[i] || waitpid(clients[i], NULL, WNOHANG))
-			clients[i] =
-				sh_start(JOB "%d %s checks=1000000000 >>clients.out", i % NR_GPUS,
-					 i == nr_clients - 1 ? "peer" :
-					 i		     ? "" :
-							       "relay");
+			clients[i] = sh_start(JOB "%d %s checks=1000000000 >>clients.out 2>&1",
+					      i % NR_GPUS,
+					      i == nr_clients - 1 ? "peer" :
+					      i			  ? "" :
+								    "relay");
 }
 
 static void stop_client(int which)
