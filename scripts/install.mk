@@ -5,11 +5,12 @@
 .PHONY: install uninstall deb
 
 PREFIX ?= /usr/local
-root = $(DESTDIR)$(PREFIX)
+# sh and zsh leave the tilde of PREFIX=~/.local as it is.
+root = $(patsubst ~/%,$(HOME)/%,$(DESTDIR)$(PREFIX))
 home := libexec/mockgpu
 
 tree = $(sort $(products:$(O)/%=%))
-links = $(filter bin/% include/% lib/libmockgpu.%,$(tree)) $(private)
+links = $(filter bin/% include/mockgpu% lib/libmockgpu.%,$(tree)) $(private)
 manual-pages = $(addprefix share/man/man1/,$(addsuffix .1,$(notdir $(filter bin/%,$(tree)))))
 completions := $(addprefix share/bash-completion/completions/,mockgpu mockgpu-cc)
 cmake-files := $(addprefix lib/cmake/mockgpu/mockgpu-,config.cmake config-version.cmake)
@@ -20,6 +21,10 @@ package-mockgpu-cudart := $(private) cudart $(private)/include
 package-mockgpu-cuda := $(private) cuda $(private)/include
 package-mockgpu-nvml := $(private) nvidia-ml $(private)/include
 pc-files := $(patsubst package-%,lib/pkgconfig/%.pc,$(filter package-mockgpu%,$(.VARIABLES)))
+
+# Earlier releases linked this too, where every compiler saw it.
+remove-old-link = [ "$$(readlink "$(root)/include/cuda.h")" != ../$(home)/include/cuda.h ] || \
+	rm "$(root)/include/cuda.h"
 
 generated = $(manual-pages) $(completions) $(cmake-files) $(pc-files)
 fill-in = sed 's|@VERSION@|$(version)|; s|@HOME@|$(home)|; $(1)' $< | install -Dm644 /dev/stdin $@
@@ -41,6 +46,7 @@ $(O)/share/man/man1/%.1: packaging/manual $(products)
 
 install: all $(addprefix $(O)/,$(generated))
 	$(Q)rm -rf "$(root)/$(home)" "$(root)/share/mockgpu"
+	$(Q)$(remove-old-link)
 	$(Q)install -d "$(root)/$(home)" "$(root)/share/mockgpu" \
 		$(foreach folder,$(sort $(dir $(links))),"$(root)/$(folder)")
 	$(Q)tar -C $(O) -cf $(O)/tree.tar $(tree)
@@ -53,6 +59,7 @@ install: all $(addprefix $(O)/,$(generated))
 
 uninstall:
 	$(Q)rm -rf "$(root)/$(home)" "$(root)/share/mockgpu" "$(root)/lib/cmake/mockgpu"
+	$(Q)$(remove-old-link)
 	$(Q)for file in $(links) $(generated); do rm -f "$(root)/$$file" || exit; done
 
 deb:

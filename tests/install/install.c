@@ -11,10 +11,11 @@
 
 TEST(install_serves_compilers_and_builds)
 {
+	SH("umask 022 && mkdir -p stage/opt/gpu/include && "
+	   "ln -s ../libexec/mockgpu/include/cuda.h stage/opt/gpu/include");
 	SH("umask 077 && " MAKE "install" WHERE);
 	CHECK_STR(SH("find stage/opt/gpu -mindepth 1 ! -perm -o+r"), "");
-	CHECK_STR(SH("find stage -maxdepth 4 -name '*cuda*.so*' -o -maxdepth 4 -name 'nvidia*'"),
-		  "");
+	CHECK_STR(SH("find stage -maxdepth 4 -iregex '.*/[^/]*\\(cuda\\|nv\\)[^/]*'"), "");
 
 	SH(AS_A_USER "mockgpu-cc -ptx $EXAMPLES/vector_add_kernel.c -o app.ptx");
 	SH(AS_A_USER "cc $EXAMPLES/vector_add.c $(pkg-config --cflags --libs mockgpu) -o app");
@@ -27,8 +28,10 @@ TEST(install_serves_compilers_and_builds)
 
 TEST(install_has_help_and_is_undone)
 {
-	SH("mkdir -p stage/opt/gpu/bin && touch stage/opt/gpu/bin/other");
+	SH("mkdir -p stage/opt/gpu/include && touch stage/opt/gpu/include/cuda.h");
 	SH(MAKE "install" WHERE " && " MAKE "install" WHERE);
+	CHECK_HAS(SH("cat stage/opt/gpu/share/man/man1/mockgpu-cc.1"),
+		  "per\\-thread\n\\&what stream 0 means\n");
 	CHECK_HAS(SH("cat stage/opt/gpu/share/man/man1/mockgpu.1"),
 		  ".B \\-\\-strict\n\\&A warning is a failure\n");
 	CHECK_STR(SH(AS_A_USER
@@ -39,6 +42,6 @@ TEST(install_has_help_and_is_undone)
 		     "'mockgpu reb' 'mockgpu drill run --st' 'mockgpu run --model h' "
 		     "'mockgpu inject off' 'mockgpu drill play stuck' 'mockgpu-cc -ar'"),
 		  "reboot\n--strict\nh100\noff-bus\nstuck-client\n-arch\n");
-	SH(MAKE "uninstall" WHERE);
-	CHECK_STR(SH("find stage ! -type d"), "stage/opt/gpu/bin/other\n");
+	SH("HOME=$PWD/stage " MAKE "uninstall 'PREFIX=~/opt/gpu'");
+	CHECK_STR(SH("find stage ! -type d"), "stage/opt/gpu/include/cuda.h\n");
 }

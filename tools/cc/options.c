@@ -300,7 +300,7 @@ HANDLER(show_help)
 	     "Compiles CUDA for mockgpu, with clang and no CUDA toolkit. The options are nvcc's.\n");
 	for (flag = flags; flag < flags + ARRAY_SIZE(flags); flag++)
 		if (flag->help)
-			printf("  %-28s %s\n", format("%s %s", flag->name, flag->value ?: ""),
+			printf("  %-27s  %s\n", format("%s %s", flag->name, flag->value ?: ""),
 			       flag->help);
 	puts("\nThese are accepted and change nothing:");
 	for (flag = flags; flag < flags + ARRAY_SIZE(flags); flag++)
