@@ -12,6 +12,8 @@
 #define MG_VARIANT_VARIABLE "MOCKGPU_VARIANT"
 #define MG_REPORT_VARIABLE "MOCKGPU_REPORT"
 #define MG_REPORT_VERSION 1
+/* A process that cannot append gives the file this mode, which takes no room and no descriptor. */
+#define MG_REPORT_MODE_INCOMPLETE 0700
 
 /* Its name, whether it counts instructions, and whether each access is seen before it happens. */
 #define MG_VARIANTS(X) X(profile, 1, 0) X(check, 0, 1)

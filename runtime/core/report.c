@@ -5,6 +5,7 @@
  */
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/stat.h>
 #include <sys/uio.h>
 
 #include "runtime.h"
@@ -25,9 +26,15 @@ static struct {
 static void append(const struct iovec *parts, int count)
 {
 	int fd = open(wanted.path, O_WRONLY | O_APPEND | O_CLOEXEC);
+	ssize_t written = fd < 0 ? -1 : writev(fd, parts, count), size = 0;
 
-	if (fd < 0 || writev(fd, parts, count) < 0)
-		mg_notice("cannot add reports to %s: %m", wanted.path);
+	for (int i = 0; i < count; i++)
+		size += parts[i].iov_len;
+	if (written != size) {
+		mg_notice("cannot add reports to %s: %s", wanted.path,
+			  strerror(written < 0 ? errno : ENOSPC));
+		chmod(wanted.path, MG_REPORT_MODE_INCOMPLETE);
+	}
 	if (fd >= 0)
 		close(fd);
 }

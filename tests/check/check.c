@@ -73,6 +73,17 @@ TEST(check_leaks)
 		  "never frees allocation 1: 1000 bytes");
 }
 
+TEST(check_without_room_for_its_reports_does_not_pass)
+{
+	const char *output =
+		SH_STATUS(1, "unshare --user --map-root-user --mount sh -ec 'mkdir disk; "
+			     "mount -t tmpfs -o size=4k none disk; echo >disk/filler; "
+			     "TMPDIR=$PWD/disk mockgpu run --check \"$BUILD\"/tests/bugs leak'");
+
+	CHECK_HAS(output, "the result is incomplete");
+	CHECK_LACKS(output, "no defect");
+}
+
 TEST(check_passes_sound_programs)
 {
 	CHECK_STR(SH("mockgpu run --check --gpus 2 \"$BUILD\"/tests/bugs sound_program"),

@@ -86,7 +86,7 @@ int main(int argc, char **argv)
 			collection.lost++;
 	}
 	is_clean = !json_object_size(told) && !collection.lost;
-	if (!is_clean || !collection.wait_status)
+	if (!is_clean || (!collection.wait_status && !collection.is_incomplete))
 		tell(told, collection.lost);
 	json_decref(told);
 	return mg_collection_end(&collection) ?: !is_clean;

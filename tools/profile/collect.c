@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -61,6 +62,7 @@ void mg_collect(struct mg_collection *collection, enum mg_variant_id variant,
 	char **argv = mg_must(
 		calloc(arguments->nr_node_options + arguments->nr_words + 4, sizeof(*argv)));
 	char program[PATH_MAX], path[PATH_MAX], **end = argv;
+	struct stat at_start = { 0 }, at_end = { 0 };
 	sigset_t before;
 
 	if (mg_tree_path(program, MG_SELF, 3, "bin/mockgpu"))
@@ -72,11 +74,16 @@ void mg_collect(struct mg_collection *collection, enum mg_variant_id variant,
 	*end++ = "--";
 	memcpy(end, arguments->words, arguments->nr_words * sizeof(*argv));
 	*collection = (struct mg_collection){ .file = make_file(path) };
+	fstat(fileno(collection->file), &at_start);
 	setenv(MG_VARIANT_VARIABLE, mg_variants[variant].name, 1);
 	setenv(MG_REPORT_VARIABLE, path, 1);
 	signal(SIGCHLD, SIG_DFL);
 	sigprocmask(SIG_BLOCK, NULL, &before);
 	collection->wait_status = mg_supervise(argv);
+	fstat(fileno(collection->file), &at_end);
+	/* Some file systems show one mode for every file. */
+	collection->is_incomplete = at_end.st_mode != at_start.st_mode &&
+				    (at_end.st_mode & ACCESSPERMS) == MG_REPORT_MODE_INCOMPLETE;
 	unlink(path);
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	free(argv);
@@ -122,7 +129,10 @@ int mg_collection_end(struct mg_collection *collection)
 {
 	fclose(collection->file);
 	free(collection->report);
+	if (collection->is_incomplete)
+		fputs("mockgpu: the result is incomplete, as some reports could not be written; TMPDIR chooses their folder\n",
+		      stderr);
 	if (WIFSIGNALED(collection->wait_status))
 		mg_die_by(WTERMSIG(collection->wait_status));
-	return mg_exit_status(collection->wait_status);
+	return mg_exit_status(collection->wait_status) ?: collection->is_incomplete;
 }

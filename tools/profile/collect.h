@@ -10,6 +10,7 @@ struct mg_collection {
 	FILE *file;
 	int wait_status;
 	uint64_t lost; /* reports */
+	bool is_incomplete; /* any number of others never reached the file */
 	struct mg_report_batch batch; /* that the last report came in */
 	struct mg_report *report;
 	uint32_t left;
@@ -20,7 +21,7 @@ void mg_collect(struct mg_collection *collection, enum mg_variant_id variant,
 		const struct mg_arguments *arguments);
 /* It lasts until the next call. NULL at the end. */
 const struct mg_report *mg_collection_next(struct mg_collection *collection);
-/* Returns the command's exit status, or dies of its signal. */
+/* Returns the command's exit status, or dies of its signal. An incomplete one is never a success. */
 int mg_collection_end(struct mg_collection *collection);
 
 /* Text from the program, as valid UTF-8 with no control character. The caller frees these. */
