@@ -95,8 +95,11 @@ void mg_fuse_mount(struct mg_host *host)
 	char *options[] = { "mockgpud", "-ofsname=mockgpu,subtype=mockgpu" }, path[PATH_MAX];
 	struct fuse_args args = FUSE_ARGS_INIT(ARRAY_SIZE(options), options);
 	struct fuse_lowlevel_ops operations = { .init = on_init };
-	struct mg_fuse *fuse = mg_fuse_obstacle() ? NULL : calloc(1, sizeof(*fuse));
+	const char *obstacle = mg_fuse_obstacle();
+	struct mg_fuse *fuse = obstacle ? NULL : calloc(1, sizeof(*fuse));
 
+	if (obstacle)
+		fprintf(stderr, "mockgpu: FUSE is not used: %s\n", obstacle);
 	if (!fuse)
 		return;
 	snprintf(path, sizeof(path), "%s/" MG_FUSE_DIR, host->config.dir);

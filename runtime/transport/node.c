@@ -61,14 +61,16 @@ __attribute__((constructor)) static void find_daemon(void)
 
 static void start_private_node(void)
 {
-	char text[PATH_MAX] = "";
+	char text[PATH_MAX] = "", *cause = text;
 
 	run_daemon(node.daemon, text, sizeof(text));
+	if (!strncmp(cause, "mockgpu: ", strlen("mockgpu: ")))
+		cause += strlen("mockgpu: ");
 	if (*text == '/' && !access(text, F_OK))
 		memcpy(node.dir, text, sizeof(node.dir));
 	else
 		mg_fail(&node.failure, 0, "cannot start a private node: %.*s",
-			(int)strcspn(text, "\n"), text);
+			(int)strcspn(cause, "\n"), cause);
 }
 
 static void find_node(void)

@@ -41,6 +41,8 @@ TEST(cli_names_mistakes)
 	CHECK_HAS(SH_STATUS(1, "MOCKGPU_NODE=nowhere mockgpu log"),
 		  "the node in nowhere is not up");
 	CHECK_STR(SH_STATUS(1, "MOCKGPU_NODE=nowhere " JOB "0 check"), "error 35\n");
+	CHECK_HAS(sh("prlimit --fsize=1000000 \"$BUILD\"/lib/mockgpu/bin/nvidia-smi").output,
+		  "cannot start a private node: cannot make");
 	CHECK_STR(SH("ls"), "");
 }
 
@@ -56,6 +58,18 @@ TEST(cli_config_reads_as_people_save_it)
 	CHECK_HAS(SH_STATUS(2, "mockgpu up other --config typo.yaml"), "Unexpected key: gpu");
 	CHECK_HAS(SH_STATUS(2, "mockgpu up other --config vast.yaml"), "larger than 64 KiB");
 	SH("test ! -e other");
+	CHECK_HAS(SH("printf 'gpus: 1\\n---\\ngpus: 2\\n' >two.yaml; "
+		     "env -u MOCKGPU_NODE mockgpu run --config two.yaml true"),
+		  "config file: Ignoring documents after first");
+}
+
+TEST(cli_log_says_why_there_is_no_fuse)
+{
+	CHECK_HAS(SH("unshare --user --map-root-user --mount sh -ec 'touch null; "
+		     "mount --bind /dev/null null; mount -t tmpfs none /dev; touch /dev/null; "
+		     "mount --bind null /dev/null; mockgpu up node; mockgpu down node' && "
+		     "cat node/daemon.log"),
+		  "there is no /dev/fuse");
 }
 
 TEST(cli_lasting_node_keeps_settings_and_boards)

@@ -81,7 +81,7 @@ static const struct command {
 	{ "profile", NULL, NULL, 0, 0, NULL, "Run a command, and look inside its kernels" },
 	{ "occupancy", NULL, NULL, 0, 0, NULL, "Work out how many blocks an SM holds" },
 	{ "service", mg_command_service, "start|stop NAME", 2, 2, NULL,
-	  "Start or stop nvidia-persistenced or nvidia-fabricmanager" },
+	  "Start or stop one of the mock node's services" },
 	{ "module", mg_command_module, "load|unload NAME", 2, 2, NULL,
 	  "Load or unload one of the mock node's modules" },
 };

@@ -6,6 +6,8 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "util/notice.h"
+
 #define MAX_CONFIG_SIZE (64 << 10)
 #define MAX_TIMEOUT_NS (24 * 3600 * NSEC_PER_SEC)
 
@@ -265,7 +267,9 @@ static __printf(3, 0) void note_complaint(cyaml_log_t level, void *why, const ch
 	line[strcspn(line, "\n")] = '\0';
 	if (!strncmp(text, "Load: ", strlen("Load: ")))
 		text += strlen("Load: ");
-	if (!strstr(text, "Backtrace"))
+	if (level == CYAML_LOG_WARNING)
+		mg_notice("config file: %s", text);
+	else if (!strstr(text, "Backtrace"))
 		mg_why_add(why, " %s;", text + strspn(text, " "));
 }
 
@@ -293,7 +297,7 @@ static int parse_yaml(json_t *layer, const char *name, const char *yaml, size_t 
 		.log_fn = note_complaint,
 		.log_ctx = why,
 		.mem_fn = cyaml_mem,
-		.log_level = CYAML_LOG_ERROR,
+		.log_level = CYAML_LOG_WARNING,
 		.flags = CYAML_CFG_CASE_INSENSITIVE | CYAML_CFG_NO_ALIAS,
 	};
 	struct document *document = NULL;
