@@ -5,10 +5,12 @@
 #define AS_ROOT "unshare --user --map-root-user --mount sh -ec "
 #define NO_MEMORY "error 2\n"
 
-/* Makes "group" a link to a new control group inside the test's own. */
+/* Makes "group" a link to a new control group. In version 2, the test's own can have no such child. */
 static void make_capped_group(void)
 {
 	if (sh("own=$(sed -n 's|^[0-9]*:memory:|/memory|p' /proc/self/cgroup | grep . || sed -n 's/^0:://p' /proc/self/cgroup) && "
+	       "while test -n \"$own\" && { grep -qs memory /sys/fs/cgroup$own/cgroup.subtree_control; test $? = 1; }; "
+	       "do own=${own%%/*}; done && "
 	       "ln -s /sys/fs/cgroup$own/${PWD##*/} group && mkdir $(readlink group) && "
 	       "if test -e group/memory.max; then echo 300M >group/memory.max && echo 0 >group/memory.swap.max; "
 	       "else echo 300M >group/memory.limit_in_bytes && echo 300M >group/memory.memsw.limit_in_bytes; fi || "

@@ -32,7 +32,9 @@
 	X(send, ENOBUFS, -1) X(sendmsg, ENOBUFS, -1) X(mkdir, ENOSPC, -1) X(mkdtemp, ENOSPC, 0) \
 	X(rename, ENOSPC, -1) X(renameat, ENOSPC, -1) X(ftruncate, ENOSPC, -1) \
 	X(fallocate, ENOSPC, -1) X(fdatasync, ENOSPC, -1) X(pread, EIO, -1) X(flock, ENOLCK, -1) \
-	X(fork, EAGAIN, -1) X(posix_spawn, EAGAIN, EAGAIN) X(pthread_create, EAGAIN, EAGAIN)
+	X(fork, EAGAIN, -1) X(posix_spawn, EAGAIN, EAGAIN) X(pthread_create, EAGAIN, EAGAIN) \
+	X(ioctl, ENOMEM, -1) X(poll, ENOMEM, -1) X(recv, ENOMEM, -1) X(recvmsg, ENOMEM, -1) \
+	X(read, ENOMEM, -1) X(write, ENOSPC, -1)
 /* clang-format on */
 
 static struct sabotage *sabotage;
