@@ -12,7 +12,7 @@
 
 #include "firmware.h"
 
-#define LOOK_NS (4 * NSEC_PER_MSEC)
+#define LOOK_NS (2 * NSEC_PER_MSEC)
 #define RECHECK_NS (100 * NSEC_PER_MSEC) /* whether the host is still short, if nothing grows */
 /* More than an engine touches between two looks, but never more than this share of a limit. */
 #define RESERVE_PER_ENGINE (32ll << 20)

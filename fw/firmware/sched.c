@@ -16,6 +16,9 @@
 /* Each step of priority earns a launch 16 times the share. None starves: one may wait for another. */
 #define URGENCY_SHIFT 4
 #define SLICE_FUEL 200000
+#define FIRST_PORTION 128
+#define PORTION_GROWTH 8
+#define QUICK_PORTION_NS (250 * NSEC_PER_USEC)
 #define MAX_SPARE_BLOCKS 4
 #define NO_SM UINT32_MAX
 
@@ -293,11 +296,45 @@ static void starve(struct slice *slice)
 	slice->trap.kind = MG_TRAP_NO_MEMORY;
 }
 
-static void run_slice(struct slice *slice)
+/*
+ * Fuel does not count page faults, and a slice could touch gigabytes. So it is burnt in portions,
+ * which grow only while they are quick, with a look at the host's memory between them. A variant's
+ * counts must not depend on the clock.
+ */
+static void burn_fuel(struct slice *slice, int64_t since_ns)
+{
+	int64_t left = SLICE_FUEL, portion = slice->access.memory.watch ? left : FIRST_PORTION;
+	struct mg_resident *resident = slice->resident;
+
+	for (;;) {
+		int64_t fuel = min(portion, left), now;
+
+		left -= fuel;
+		slice->result =
+			mg_sm_block_run_on(resident->block, &slice->blocks.first, slice->blocks.end,
+					   &slice->access.memory, &fuel, &slice->trap);
+		left += fuel;
+		if (fuel > 0 || left <= 0 ||
+		    (slice->result == MG_SM_DONE ? slice->blocks.first == slice->blocks.end :
+						   slice->result != MG_SM_PREEMPTED))
+			return;
+		now = mg_now_ns();
+		if (mg_has_overdrawn_host(slice->stream->channel, now)) {
+			starve(slice);
+			return;
+		}
+		if (now - since_ns < QUICK_PORTION_NS)
+			portion = min(portion * PORTION_GROWTH, left);
+		since_ns = now;
+		if (slice->result == MG_SM_DONE)
+			mg_sm_block_start(resident->block, slice->blocks.first++, resident->sm);
+	}
+}
+
+static void run_slice(struct slice *slice, int64_t start_ns)
 {
 	struct mg_resident *resident = slice->resident;
 	uint64_t first = slice->blocks.first;
-	int64_t fuel = SLICE_FUEL;
 
 	slice->trap = (struct mg_trap){ 0 };
 	if (!bind(resident, &slice->stream->launch)) {
@@ -306,8 +343,7 @@ static void run_slice(struct slice *slice)
 	}
 	if (!slice->resumes)
 		mg_sm_block_start(resident->block, slice->blocks.first++, resident->sm);
-	slice->result = mg_sm_block_run_on(resident->block, &slice->blocks.first, slice->blocks.end,
-					   &slice->access.memory, &fuel, &slice->trap);
+	burn_fuel(slice, start_ns);
 	slice->finished =
 		slice->resumes + slice->blocks.first - first - (slice->result != MG_SM_DONE);
 }
@@ -408,7 +444,7 @@ void *mg_worker_run(void *unused)
 			sched_yield();
 		first_block = slice.blocks.first;
 		start = mg_now_ns();
-		run_slice(&slice);
+		run_slice(&slice, start);
 		last_work = mg_now_ns();
 		mg_slow_down(last_work - start, READ_ONCE(fw.silicon->sm_speed));
 		if (slice.result != MG_SM_TRAPPED &&

@@ -121,8 +121,11 @@ int mg_node_request(int socket, struct mg_socket_message *message, size_t payloa
 		return -ENODEV;
 	do {
 		packet.msg_controllen = sizeof(control);
-		if (TEMP_FAILURE_RETRY(recvmsg(socket, &packet, MSG_CMSG_CLOEXEC)) <= 0)
+		if (TEMP_FAILURE_RETRY(recvmsg(socket, &packet, MSG_CMSG_CLOEXEC)) <= 0) {
+			/* Or the next request would take this one's reply for its own. */
+			shutdown(socket, SHUT_WR);
 			return -ENODEV;
+		}
 	} while (message->op == MG_SOCKET_READABLE);
 	if (passed_fd && !CMSG_FIRSTHDR(&packet))
 		return -EMFILE;

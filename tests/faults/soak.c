@@ -13,8 +13,9 @@
 #define MAX_CLIENTS 64
 #define NR_GPUS 2
 #define CYCLE_SECONDS 100 /* a long run must not hide a hang that the driver's backstop ends */
+#define LOG_LINES 8192
 #define NR_SAMPLES 10
-#define MAX_GROWTH_KIB 2048
+#define MAX_GROWTH_KIB 1024
 #define DOORBELL_BLOCKS (NR_GPUS * 4096 / 512)
 
 static pid_t clients[MAX_CLIENTS];
@@ -122,11 +123,20 @@ static long daemon_kib(void)
 		      NULL, 10);
 }
 
-/* The log's rings fill first, so only the second half must be flat. */
+/* They have a fixed size, but cost memory only as they fill. */
+static void fill_logs(void)
+{
+	SH("yes ecc-sram-single | head -n%d | xargs mockgpu inject", LOG_LINES);
+	SH("test ! -d node/fs || seq %d | while read -r line; do echo $line >node/fs/dev/kmsg; done",
+	   LOG_LINES);
+}
+
+/* The first sample is the measure for the others. */
 static void endure(struct mg_random *random, long seconds, const char *before)
 {
-	long cycles = 0, kib = 0, halfway_kib = 0;
+	long cycles = 0, kib = 0, first_kib = 0;
 
+	fill_logs();
 	for (int sample = 1; sample <= NR_SAMPLES; sample++) {
 		int64_t end = mg_now_ns() + seconds * NSEC_PER_SEC / NR_SAMPLES;
 
@@ -135,11 +145,11 @@ static void endure(struct mg_random *random, long seconds, const char *before)
 		stop_clients();
 		CHECK_STR(holdings(), before);
 		kib = daemon_kib();
-		halfway_kib = sample == NR_SAMPLES / 2 ? kib : halfway_kib;
+		first_kib = first_kib ?: kib;
 		printf("\n%ld cycles: %ld KiB, %ld descriptors ", cycles, kib,
 		       strtol(before, NULL, 10));
 	}
-	CHECK(kib - halfway_kib < MAX_GROWTH_KIB);
+	CHECK(kib - first_kib < MAX_GROWTH_KIB);
 }
 
 static void soak(const char *options)

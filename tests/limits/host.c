@@ -33,10 +33,11 @@ TEST(host_memory_runs_out_for_the_greedy_alone)
 	run = sh("echo $$ >group/cgroup.procs && mockgpu up node && export MOCKGPU_NODE=node; " JOB
 		 "0 check ready=ready checks=2000 wait=over check >bystander & "
 		 "until test -e ready -o -s bystander; do sleep 0.01; done; " JOB
-		 "0 write=2000; " JOB "0 compute=2000; " JOB "0 write=100 check; "
+		 "0 write=2000; " JOB "0 compute=2000; " JOB "0 stride=4000; " JOB
+		 "0 write=100 check; "
 		 "touch over; wait; cat bystander; mockgpu log >log; mockgpu down node");
 	remove_group();
-	CHECK_STR(run.output, NO_MEMORY NO_MEMORY "ok\nok\n");
+	CHECK_STR(run.output, NO_MEMORY NO_MEMORY NO_MEMORY "ok\nok\n");
 	CHECK_HAS(SH("cat log"), "the host has no memory left for the work of pid");
 	CHECK_LACKS(SH("cat log"), "Xid");
 }

@@ -16,6 +16,7 @@
  *   fill        allocate all that there is, use the start of each piece, and print the MiB left
  *   write=MIB   allocate that much, and write all of it with the copy engine
  *   compute=MIB the same with kernels
+ *   stride=MIB  the same, but only a byte of each page
  *   vast        allocate 70 GB, zero it, and write 100 MB
  */
 #include <fcntl.h>
@@ -148,15 +149,36 @@ static void do_write(const char *mib)
 	must(mg_device_synchronize());
 }
 
-static void do_compute(const char *mib)
+static void cover(struct mg_kernel *kernel, const char *mib, size_t bytes_per_thread)
 {
 	size_t size = strtoul(mib, NULL, 10) << 20;
 	uint32_t *small = data;
 
 	must(mg_malloc((void **)&data, size));
-	launch(step, size / sizeof(*data) / THREADS);
+	launch(kernel, size / bytes_per_thread / THREADS);
 	must(mg_device_synchronize());
 	data = small;
+}
+
+static void do_compute(const char *mib)
+{
+	cover(step, mib, sizeof(*data));
+}
+
+static void do_stride(const char *mib)
+{
+	static const char ptx[] =
+		".version 7.0\n.target sm_35\n.address_size 64\n"
+		".visible .entry poke(.param .u64 data) { .reg .b32 %r<3>; .reg .b64 %rd;\n"
+		"ld.param.u64 %rd, [data]; mov.u32 %r0, %ctaid.x; mov.u32 %r1, %ntid.x;\n"
+		"mov.u32 %r2, %tid.x; mad.lo.u32 %r0, %r0, %r1, %r2;\n"
+		"mad.wide.u32 %rd, %r0, 4096, %rd; st.global.u8 [%rd], 1; }";
+	struct mg_module *module;
+	struct mg_kernel *poke;
+
+	must(mg_module_load(&module, ptx));
+	must(mg_module_get_kernel(module, "poke", &poke));
+	cover(poke, mib, 4096);
 }
 
 static void do_relay(const char *unused)
@@ -189,9 +211,9 @@ static void do_fill(const char *unused)
 static const struct {
 	const char *name;
 	void (*run)(const char *argument);
-} steps[] = { STEP(check), STEP(checks), STEP(peer),   STEP(spin),  STEP(sync),
-	      STEP(ready), STEP(wait),	 STEP(vast),   STEP(relay), STEP(poll),
-	      STEP(fill),  STEP(write),	 STEP(compute) };
+} steps[] = { STEP(check), STEP(checks), STEP(peer),	STEP(spin),  STEP(sync),
+	      STEP(ready), STEP(wait),	 STEP(vast),	STEP(relay), STEP(poll),
+	      STEP(fill),  STEP(write),	 STEP(compute), STEP(stride) };
 
 int main(int argc, char **argv)
 {

@@ -381,6 +381,7 @@ static void shed_inheritance(void)
 int main(int argc, char **argv)
 {
 	int ready[2], status = 0;
+	ssize_t heard;
 	pid_t janitor;
 	char byte;
 
@@ -403,8 +404,13 @@ int main(int argc, char **argv)
 		return run_janitor(ready[1]);
 	}
 	close(ready[1]);
-	if (read(ready[0], &byte, 1) == 1)
+	heard = read(ready[0], &byte, 1);
+	if (heard == 1)
 		return 0;
+	if (heard < 0) {
+		kill(janitor, SIGTERM);
+		quit(MG_EXIT_REFUSED, "cannot hear from the daemon: %m");
+	}
 	waitpid(janitor, &status, 0);
 	if (WIFSIGNALED(status) || WEXITSTATUS(status) > 128)
 		quit(MG_EXIT_REFUSED, "the node died as it started: %s",
