@@ -33,6 +33,8 @@ TEST(stored_drill_and_its_report)
 		  "GPU 1 has the fault firmware-crash");
 	check_keeps_keys("drills.json");
 	SH_STATUS(1, "mockgpu drill merge --json merged.json " STORED "drills.json");
+	SH_STATUS(2, "jq '.drills[0].ms = null' " STORED
+		     "drills.json >bad && mockgpu drill merge bad");
 	SH("jq -se '.[0].drills == .[1].drills' merged.json " STORED "drills.json");
 }
 
@@ -48,6 +50,9 @@ TEST(stored_profile_trace_and_occupancy)
 TEST(stored_cluster_and_storm)
 {
 	CHECK_HAS(SH("mockgpu cluster compare " STORED "storm.json"), "61.1%");
+	CHECK_HAS(SH_STATUS(2, "jq '.days = \"9\"' " STORED
+			       "storm.json >bad && mockgpu cluster compare bad"),
+		  "'days' is not a number");
 	SH("cp -r " STORED "cluster .");
 	CHECK_HAS(sh("mockgpu cluster inject cluster box3 off-bus; mockgpu cluster shell cluster")
 			  .output,

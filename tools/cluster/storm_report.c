@@ -191,14 +191,17 @@ MG_VERB(compare)
 
 		if (strcmp(mg_text_of(report, "format"), MG_STORM_FORMAT) != 0 ||
 		    mg_number_of(report, "version") != MG_STORM_VERSION ||
-		    !json_object_get(report, "goodput"))
+		    !json_is_number(json_object_get(report, "goodput")))
 			mg_die(MG_EXIT_USAGE, "%s is no storm's report of version %d",
 			       request->words[i], MG_STORM_VERSION);
 		json_array_append_new(reports, report);
 		first = json_array_get(reports, 0);
 		for (size_t key = 0; key < ARRAY_SIZE(settings); key++)
-			if (!json_equal(json_object_get(report, settings[key]),
-					json_object_get(first, settings[key])))
+			if (!json_is_number(json_object_get(report, settings[key])))
+				mg_die(MG_EXIT_USAGE, "%s: '%s' is not a number", request->words[i],
+				       settings[key]);
+			else if (!json_equal(json_object_get(report, settings[key]),
+					     json_object_get(first, settings[key])))
 				mg_die(MG_EXIT_USAGE,
 				       "%s and %s are not the same storm: '%s' differs",
 				       request->words[0], request->words[i], settings[key]);

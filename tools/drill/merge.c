@@ -12,13 +12,16 @@ static bool is_sound(json_t *result)
 		mg_for_each(item, json_object_get(result, lists[i]))
 			if (!json_is_string(item))
 				return false;
-	return !strcmp(verdict, "pass") || !strcmp(verdict, "fail") || !strcmp(verdict, "error");
+	/* A drill that never ran has no time. */
+	return !json_unpack(result, "{s?I}", "ms", &(json_int_t){ 0 }) &&
+	       (!strcmp(verdict, "pass") || !strcmp(verdict, "fail") || !strcmp(verdict, "error"));
 }
 
 static json_t *read_drill_report(const char *path)
 {
 	json_t *report = mg_read_report(path), *results = json_object_get(report, "drills");
-	bool is_ours = json_is_array(results) && json_is_array(json_object_get(report, "script"));
+	bool is_ours = json_is_array(results) && json_is_array(json_object_get(report, "script")) &&
+		       json_is_integer(json_object_get(report, "ms"));
 
 	mg_for_each(result, results)
 		is_ours &= is_sound(result);

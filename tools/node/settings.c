@@ -9,6 +9,7 @@
 #include "util/notice.h"
 
 #define MAX_CONFIG_SIZE (64 << 10)
+#define PLACE_MARK " (line: "
 #define MAX_TIMEOUT_NS (24 * 3600 * NSEC_PER_SEC)
 
 static const struct {
@@ -262,13 +263,19 @@ static __printf(3, 0) void note_complaint(cyaml_log_t level, void *why, const ch
 					  va_list args)
 {
 	char line[256], *text = line;
+	const char *place;
 
 	vsnprintf(line, sizeof(line), format, args);
 	line[strcspn(line, "\n")] = '\0';
 	if (!strncmp(text, "Load: ", strlen("Load: ")))
 		text += strlen("Load: ");
+	place = strstr(text, PLACE_MARK);
 	if (level == CYAML_LOG_WARNING)
 		mg_notice("config file: %s", text);
+	else if (place) /* of the last thing that it understood */
+		mg_why_add(why, " %.*s, at or after line %ld;",
+			   (int)(place - text - strspn(text, " ")), text + strspn(text, " "),
+			   strtol(place + strlen(PLACE_MARK), NULL, 10));
 	else if (!strstr(text, "Backtrace"))
 		mg_why_add(why, " %s;", text + strspn(text, " "));
 }
