@@ -41,16 +41,16 @@ static bool parse_number(const char *text, uint64_t least, uint64_t most, uint64
 int mg_duration_parse(const char *text, uint64_t *ns, struct mg_why *why)
 {
 	char *unit;
-	double number = strtod(text, &unit);
+	long double number = strtold(text, &unit); /* which holds a year to the nanosecond */
 
 	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
-		double total = number * (double)units[i].ns;
+		long double total = number * units[i].ns;
 
 		if (unit == text || strcasecmp(unit, units[i].name) != 0)
 			continue;
 		if (!(total >= 0 && total <= MAX_DURATION_NS))
 			break;
-		*ns = llround(total);
+		*ns = llroundl(total);
 		return 0;
 	}
 	return mg_fail(why, -EINVAL,
@@ -213,7 +213,8 @@ void mg_spec_format(const struct mg_fault_spec *spec, char text[MG_SPEC_SIZE])
 	if (spec->trigger != MG_TRIGGER_TIME)
 		mg_why_add(&out, ",at=%s%" PRIu64, counted_triggers[spec->trigger], spec->when);
 	else if (spec->when)
-		mg_why_add(&out, ",at=%.3fs", (double)spec->when / NSEC_PER_SEC);
+		mg_why_add(&out, ",at=%.*Lfs", spec->when % NSEC_PER_MSEC ? 9 : 3,
+			   (long double)spec->when / NSEC_PER_SEC);
 	if (spec->cause)
 		mg_why_add(&out, ",cause=%s", mg_cause_names[spec->cause]);
 	if (spec->count)

@@ -19,6 +19,7 @@ TEST(spec_reads_what_people_type)
 	CHECK_STR(reworded("cqe-corrupt,rate=0.25,count=7,cause=driver,at=launch:12"),
 		  "cqe-corrupt,gpu=0,at=launch:12,cause=driver,count=7,rate=0.25");
 	CHECK_STR(reworded("dma-error,at=250ms"), "dma-error,gpu=0,at=0.250s");
+	CHECK_STR(reworded("dma-error,at=1us"), "dma-error,gpu=0,at=0.000001000s");
 }
 
 TEST(spec_is_refused_with_the_valid_choices)
