@@ -16,10 +16,17 @@ static void check(cudaError_t error)
 	}
 }
 
+static void free_buffers(void)
+{
+	for (void *buffer : buffers)
+		cudaFree(buffer);
+}
+
 void device_open(char **args, size_t buffer_size)
 {
 	for (void *&buffer : buffers)
 		check(cudaMalloc(&buffer, buffer_size));
+	atexit(free_buffers);
 }
 
 const char *device_name(void)
