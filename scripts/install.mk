@@ -22,10 +22,6 @@ package-mockgpu-cuda := $(private) cuda $(private)/include
 package-mockgpu-nvml := $(private) nvidia-ml $(private)/include
 pc-files := $(patsubst package-%,lib/pkgconfig/%.pc,$(filter package-mockgpu%,$(.VARIABLES)))
 
-# Earlier releases linked this too, where every compiler saw it.
-remove-old-link = [ "$$(readlink "$(root)/include/cuda.h")" != ../$(home)/include/cuda.h ] || \
-	rm "$(root)/include/cuda.h"
-
 generated = $(manual-pages) $(completions) $(cmake-files) $(pc-files)
 fill-in = sed 's|@VERSION@|$(version)|; s|@HOME@|$(home)|; $(1)' $< | install -Dm644 /dev/stdin $@
 
@@ -46,7 +42,6 @@ $(O)/share/man/man1/%.1: packaging/manual $(products)
 
 install: all $(addprefix $(O)/,$(generated))
 	$(Q)rm -rf "$(root)/$(home)" "$(root)/share/mockgpu"
-	$(Q)$(remove-old-link)
 	$(Q)install -d "$(root)/$(home)" "$(root)/share/mockgpu" \
 		$(foreach folder,$(sort $(dir $(links))),"$(root)/$(folder)")
 	$(Q)tar -C $(O) -cf $(O)/tree.tar $(tree)
@@ -59,7 +54,6 @@ install: all $(addprefix $(O)/,$(generated))
 
 uninstall:
 	$(Q)rm -rf "$(root)/$(home)" "$(root)/share/mockgpu" "$(root)/lib/cmake/mockgpu"
-	$(Q)$(remove-old-link)
 	$(Q)for file in $(links) $(generated); do rm -f "$(root)/$$file" || exit; done
 
 deb:

@@ -11,8 +11,6 @@
 
 TEST(install_serves_compilers_and_builds)
 {
-	SH("umask 022 && mkdir -p stage/opt/gpu/include && "
-	   "ln -s ../libexec/mockgpu/include/cuda.h stage/opt/gpu/include");
 	SH("umask 077 && " MAKE "install" WHERE);
 	CHECK_STR(SH("find stage/opt/gpu -mindepth 1 ! -perm -o+r"), "");
 	CHECK_STR(SH("find stage -maxdepth 4 -iregex '.*/[^/]*\\(cuda\\|nv\\)[^/]*'"), "");

@@ -84,7 +84,8 @@ static bool is_doomed(const char *call, const void *caller)
 			errno = error;                                                          \
 			return result;                                                          \
 		}                                                                               \
-		real = real ?: dlsym(RTLD_NEXT, #call);                                         \
+		if (!real)                                                                      \
+			real = dlsym(RTLD_NEXT, #call);                                         \
 		return real(a, b, c, d, e, f);                                                  \
 	}
 

@@ -65,6 +65,7 @@ static bool attempt(const char *command)
 
 static void name_the_hang(int signal)
 {
+	/* NOLINTNEXTLINE(bugprone-signal-handler): it interrupts only a wait for a command */
 	test_fail(__FILE__, __LINE__, "call %ld, %s: it hangs", nth, sabotage->victim);
 }
 
