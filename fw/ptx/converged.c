@@ -23,8 +23,9 @@ static struct arrival {
 /* Stack variables, which LLVM turns into SSA. */
 static struct variable {
 	ir function; /* likewise */
-	ir parts[MG_MAX_ROWS];
+	ir parts[MG_MAX_ROWS]; /* or the index */
 	ir rooms[MG_MAX_ROWS];
+	ir base;
 } *variables;
 static ir fuel, turn, ready, nr_started;
 static ir_block next_warp, new_warp, end_warp, stop;
@@ -74,6 +75,7 @@ static const struct variable *variable_of(uint32_t reg)
 	     i++) {
 		variable->parts[i] = declare(stored_type(reg, shape));
 		variable->rooms[i] = shape.step ? declare(ir_int_type(32, 0)) : NULL;
+		variable->base = shape.scale ? declare(ir_int_type(64, 0)) : NULL;
 	}
 	variable->function = functions.at[part];
 	return variable;
@@ -83,6 +85,9 @@ static struct value fetch(uint32_t reg)
 {
 	struct value value = { .shape = graph.shapes[reg] };
 
+	if (value.shape.scale)
+		return indexed_value(value.shape, get(variable_of(reg)->base),
+				     get(variable_of(reg)->parts[0]));
 	for (unsigned int i = 0; i < nr_parts(value.shape); i++) {
 		value.parts[i] = from_stored(reg, value.shape, get(variable_of(reg)->parts[i]));
 		value.rooms[i] = value.shape.step ? get(variable_of(reg)->rooms[i]) : NULL;
@@ -94,6 +99,11 @@ static void write_back(const struct node *node, uint32_t reg)
 {
 	struct value value = coerce(read_register(reg), graph.shapes[reg]);
 
+	if (value.shape.scale) {
+		set(variable_of(reg)->base, value.base);
+		set(variable_of(reg)->parts[0], value.index);
+		return;
+	}
 	for (unsigned int i = 0; i < nr_parts(value.shape); i++) {
 		ir stored = to_stored(value.parts[i]);
 
@@ -112,6 +122,8 @@ static void fill(uint32_t reg, ir (*make)(ir_type type))
 		if (graph.shapes[reg].step)
 			set(variable_of(reg)->rooms[i], make(ir_int_type(32, 0)));
 	}
+	if (graph.shapes[reg].scale)
+		set(variable_of(reg)->base, make(ir_int_type(64, 0)));
 }
 
 static void copy_part(ir variable, uint32_t offset, bool outward)
@@ -133,6 +145,8 @@ static void copy_register(uint32_t reg, bool outward)
 {
 	struct shape shape = graph.shapes[reg];
 
+	if (shape.scale)
+		copy_part(variable_of(reg)->base, rows_slot(reg), outward);
 	if (shape.form == FORM_VARYING) {
 		copy_part(variable_of(reg)->parts[0], lanes_slot(reg), outward);
 		return;

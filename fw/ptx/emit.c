@@ -32,6 +32,28 @@ static ir find_room(const struct insn *insn, const struct value *sources, unsign
 	return sources[moving].shape.stride > 0 ? ir_not(start) : start;
 }
 
+/* Moves the base, and keeps the index. An unsigned one is counted from the middle of its range. */
+static struct value move_base(const struct insn *insn, const struct value *sources,
+			      struct shape shape)
+{
+	ir s[MAX_OPERANDS] = { 0 }, base, index = NULL;
+
+	for (unsigned int i = 0; i < insn->nr_src; i++) {
+		s[i] = sources[i].parts[0];
+		if (sources[i].shape.scale) {
+			index = sources[i].index;
+			s[i] = sources[i].base;
+		} else if (sources[i].shape.form == FORM_VARYING) {
+			uint32_t middle = is_signed(insn->src[i].type) ? 0 : BIT(31);
+
+			index = ir_xori(s[i], middle);
+			s[i] = ir_i32(middle);
+		}
+	}
+	emitters[insn->op].pure(insn, s, &base);
+	return indexed_value(shape, base, index);
+}
+
 static void emit_pure(const struct insn *insn)
 {
 	struct value sources[MAX_OPERANDS] = { 0 }, results[MAX_OPERANDS] = { 0 };
@@ -42,6 +64,10 @@ static void emit_pure(const struct insn *insn)
 		shapes[i] = sources[i].shape;
 	}
 	shape = infer_shape(insn, shapes);
+	if (shape.scale) {
+		write_operand(insn->dst, move_base(insn, sources, shape));
+		return;
+	}
 	for (unsigned int part = 0; part < nr_parts(shape); part++) {
 		ir s[MAX_OPERANDS] = { 0 }, d[MAX_OPERANDS] = { 0 };
 

@@ -12,6 +12,7 @@ struct value {
 	struct shape shape;
 	ir parts[MG_MAX_ROWS]; /* a scalar, one for each row, or a vector */
 	ir rooms[MG_MAX_ROWS]; /* if the shape has a step */
+	ir base, index; /* if it has a scale; the index is signed */
 };
 
 extern struct emitter {
@@ -31,6 +32,12 @@ extern struct emitter {
 	uint32_t frames;
 } gen;
 
+/* Words in one of the host's vectors. */
+static inline unsigned int host_width(void)
+{
+	return gen.has_avx512 ? 16 : 8;
+}
+
 #define FIELD(name) ir_at(gen.context, offsetof(struct mg_context, name))
 #define FIELD_BITS(name) (8 * sizeof(((struct mg_context *)0)->name))
 #define LOAD_FIELD(name) \
@@ -43,6 +50,9 @@ extern struct emitter {
 unsigned int nr_parts(struct shape shape);
 struct value uniform_value(ir scalar);
 struct value varying_value(ir vector);
+struct value indexed_value(struct shape shape, ir base, ir index);
+/* What a value with a scale is where its index is @index. Scalars or vectors. */
+ir value_at(const struct value *value, ir index);
 ir to_vector(const struct value *value);
 struct value coerce(struct value value, struct shape shape);
 struct value resize_value(struct value value, unsigned int bits, bool extend_sign);

@@ -25,6 +25,7 @@ struct shape {
 	int32_t guess;
 	int32_t stride;
 	uint32_t step; /* as for mg_row_value() */
+	uint32_t scale; /* if not 0, it varies as a uniform base plus this times a 32-bit index */
 };
 
 #define UNIFORM ((struct shape){ .form = FORM_UNIFORM })

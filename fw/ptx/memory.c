@@ -55,7 +55,7 @@ ir is_within(const struct access *access, ir offset, unsigned int span)
 
 	if (span >> shift > 1)
 		limit = ir_select(ir_cmpi(SLT, limit, 0), ir_i32(0), limit);
-	return is_below(offset, shift, limit);
+	return is_below(offset, shift, ir_resize(limit, ir_bits(offset), false));
 }
 
 ir is_direct(const struct access *access, ir address, unsigned int span)
@@ -88,6 +88,8 @@ void shift_address(struct access *access, int64_t bytes)
 {
 	for (unsigned int i = 0; i < nr_parts(access->address.shape); i++)
 		access->address.parts[i] = ir_addi(access->address.parts[i], bytes);
+	if (access->address.shape.scale)
+		access->address.base = ir_addi(access->address.base, bytes);
 }
 
 ir join_elements(const struct value *data, unsigned int count)
@@ -106,7 +108,12 @@ void call_with_address(struct access *access, enum mg_helper helper)
 	uint64_t detail = (uint64_t)shape.step << 32 | (uint32_t)shape.stride;
 
 	access->request.width = MG_LANES / nr_parts(shape);
-	if (shape.form == FORM_VARYING) {
+	if (shape.scale) {
+		access->request.layout = MG_LAYOUT_INDEXED;
+		ir_store(address->base, FIELD(starts), 8);
+		ir_store(address->index, FIELD(address), 64);
+		detail = shape.scale;
+	} else if (shape.form == FORM_VARYING) {
 		access->request.layout =
 			ir_bits(address->parts[0]) == 64 ? MG_LAYOUT_WIDE : MG_LAYOUT_NARROW;
 		ir_store(address->parts[0], FIELD(address), 64);

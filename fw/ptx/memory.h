@@ -25,7 +25,7 @@ static inline bool is_short(enum mg_space space)
 ir space_start(enum mg_space space);
 /* Whether @address is aligned, and @span bytes from it may be touched. Scalars or vectors. */
 ir is_direct(const struct access *access, ir address, unsigned int span);
-/* The same for 32-bit offsets into the space or site. */
+/* The same for offsets into the space or site. */
 ir is_within(const struct access *access, ir offset, unsigned int span);
 /* Whether a vector of predicates is true in every lane that is on. */
 ir holds_for_all(ir tests);
@@ -53,6 +53,20 @@ ir rows_have_room(const struct value *value);
 bool overwrites(const struct insn *insn, const struct operand *base);
 /* Whether they differ only by a multiple of @unit in their offsets. */
 bool is_alike(const struct insn *a, const struct insn *b, unsigned int unit);
+
+/* records.c: in memory a lane's elements lie side by side, and @pitch of them from the next's. */
+#define OCTET 8
+/* Gives @count vectors of @width lanes. */
+void load_records(ir pointer, unsigned int size, unsigned int count, unsigned int width,
+		  unsigned int pitch, ir *elements);
+/* The same for an octet of lanes that each have a pointer. */
+void gather_records(const ir *pointers, unsigned int size, unsigned int count, ir *elements);
+/* The records of @width lanes from @first on fill @pitch vectors of that width. This gives one. */
+ir record_piece(const struct value *data, unsigned int count, unsigned int first,
+		unsigned int width, unsigned int pitch, unsigned int piece);
+/* Writes @width lanes from @first on, whether on or off, and the gaps between them. */
+void store_records(ir pointer, const struct value *data, unsigned int count, unsigned int first,
+		   unsigned int width, unsigned int pitch);
 
 /* scattered.c */
 void access_scattered(struct access *access);

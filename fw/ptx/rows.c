@@ -77,28 +77,17 @@ static unsigned int pitch_of(const struct access *access)
 	return access->address.shape.stride / access->request.size;
 }
 
-/*
- * Memory holds a lane's elements side by side. A row is stored in pieces of as many elements as
- * it has lanes, as LLVM masks vectors of other lengths bit by bit.
- */
-static void store_piece(const struct access *access, ir all, unsigned int row, unsigned int piece,
-			ir pointer, bool is_masked)
+/* A row is stored in pieces as long as it is wide, as LLVM masks other lengths bit by bit. */
+static void store_piece(const struct access *access, unsigned int row, unsigned int piece,
+			ir pointer)
 {
-	unsigned int width = graph.row_width, pitch = pitch_of(access), picks[MG_LANES];
-	ir bits[MG_LANES], value, lanes;
+	unsigned int width = graph.row_width, pitch = pitch_of(access),
+		     count = access->request.count;
+	ir value = record_piece(access->data, count, row * width, width, pitch, piece);
+	ir bits[MG_LANES], lanes;
 
-	for (unsigned int i = 0; i < width; i++) {
-		unsigned int lane = row * width + (piece * width + i) / pitch,
-			     element = (piece * width + i) % pitch;
-
-		picks[i] = (element < access->request.count ? element : 0) * MG_LANES + lane;
-		bits[i] = ir_i32(element < access->request.count ? BIT(lane) : 0);
-	}
-	value = ir_shuffle(all, all, picks, width);
-	if (!is_masked) {
-		ir_store(value, pointer, 1);
-		return;
-	}
+	for (unsigned int i = 0, at = piece * width; i < width; i++, at++)
+		bits[i] = ir_i32(at % pitch < count ? BIT(row * width + at / pitch) : 0);
 	if (pitch == 1)
 		lanes = ir_slice(ir_lanes(gen.mask), row * width, 1, width);
 	else
@@ -114,28 +103,30 @@ static void store_piece(const struct access *access, ir all, unsigned int row, u
 
 static void load_vectors(struct access *access, const ir *rows)
 {
-	ir_type type = ir_int_type(8 * access->request.size, pitch_of(access) * graph.row_width);
-	ir loaded[MG_MAX_ROWS] = { 0 }, pieces[MG_MAX_ROWS] = { 0 };
+	ir elements[4] = { 0 }, pieces[4][MG_MAX_ROWS] = { 0 };
 
-	for (unsigned int row = 0; row < graph.nr_rows; row++)
-		loaded[row] = ir_load(type, rows[row], 1);
-	for (unsigned int i = 0; i < access->request.count; i++) {
-		for (unsigned int row = 0; row < graph.nr_rows; row++)
-			pieces[row] = ir_slice(loaded[row], i, pitch_of(access), graph.row_width);
-		access->data[i] = varying_value(ir_concat(pieces, graph.nr_rows));
+	for (unsigned int row = 0; row < graph.nr_rows; row++) {
+		load_records(rows[row], access->request.size, access->request.count,
+			     graph.row_width, pitch_of(access), elements);
+		for (unsigned int i = 0; i < access->request.count; i++)
+			pieces[i][row] = elements[i];
 	}
+	for (unsigned int i = 0; i < access->request.count; i++)
+		access->data[i] = varying_value(ir_concat(pieces[i], graph.nr_rows));
 }
 
 static void store_vectors(const struct access *access, const ir *rows, bool is_masked)
 {
-	ir all = join_elements(access->data, access->request.count);
+	unsigned int width = graph.row_width;
 
-	for (unsigned int row = 0; row < graph.nr_rows; row++)
-		for (unsigned int piece = 0; piece < pitch_of(access); piece++)
-			store_piece(
-				access, all, row, piece,
-				ir_at(rows[row], piece * graph.row_width * access->request.size),
-				is_masked);
+	for (unsigned int row = 0; row < graph.nr_rows; row++) {
+		if (!is_masked)
+			store_records(rows[row], access->data, access->request.count, row * width,
+				      width, pitch_of(access));
+		for (unsigned int piece = 0; is_masked && piece < pitch_of(access); piece++)
+			store_piece(access, row, piece,
+				    ir_at(rows[row], piece * width * access->request.size));
+	}
 }
 
 static bool has_gaps(const struct access *access)
@@ -143,14 +134,19 @@ static bool has_gaps(const struct access *access)
 	return pitch_of(access) > access->request.count;
 }
 
-/* AVX2 has no masked store of bytes or halves. */
-static bool needs_all_lanes(const struct access *access)
+/* The masked stores of AVX2 are slow. */
+static bool masks_slowly(const struct access *access)
 {
 	return !gen.has_avx512 && access->request.write && access->address.shape.stride &&
-	       access->request.size < 4 && access->request.space != MG_SPACE_SHARED;
+	       access->request.space != MG_SPACE_SHARED;
 }
 
-/* Its other masked stores are slow. */
+/* It has none of bytes or halves. */
+static bool needs_all_lanes(const struct access *access)
+{
+	return masks_slowly(access) && access->request.size < 4;
+}
+
 static void store_without_avx512(const struct access *access, const ir *rows)
 {
 	ir_block all = ir_new_block(), some = ir_new_block(), join = ir_new_block();
@@ -175,8 +171,7 @@ static void move(struct access *access, const ir *rows)
 		move_scalars(access, rows);
 	else if (!access->request.write)
 		load_vectors(access, rows);
-	else if (!is_masked || has_gaps(access) || gen.has_avx512 ||
-		 access->request.space == MG_SPACE_SHARED)
+	else if (!is_masked || !masks_slowly(access))
 		store_vectors(access, rows, is_masked);
 	else
 		store_without_avx512(access, rows);
@@ -388,7 +383,7 @@ static bool fits_rows(const struct access *access)
 	if (shape.stride)
 		return shape.stride > 0 && shape.stride <= MG_MAX_SPAN / MG_LANES &&
 		       shape.stride % mg_alignment(access->request) == 0 &&
-		       !(has_gaps(access) && needs_all_lanes(access));
+		       !(has_gaps(access) && masks_slowly(access));
 	if (!access->request.write)
 		return true;
 	for (unsigned int i = 0; i < access->request.count; i++)
@@ -413,14 +408,41 @@ bool access_rows(struct access *access)
 	return true;
 }
 
-/* The rows that a varying address has if the guess at its stride is right. */
-static struct value guessed_rows(const struct value *address)
+static struct value first_of_rows(ir vector, int32_t stride)
 {
-	struct value rows = { .shape = { .form = FORM_ROWS, .stride = address->shape.guess } };
+	struct value rows = { .shape = { .form = FORM_ROWS, .stride = stride } };
 
 	for (unsigned int i = 0; i < graph.nr_rows; i++)
-		rows.parts[i] = LLVMBuildExtractElement(builder, address->parts[0],
-							ir_i32(i * graph.row_width), "");
+		rows.parts[i] =
+			LLVMBuildExtractElement(builder, vector, ir_i32(i * graph.row_width), "");
+	return rows;
+}
+
+/* What varies in an address: its index, or all of it. */
+static ir varying_part(const struct value *address)
+{
+	return address->shape.scale ? address->index : address->parts[0];
+}
+
+/* The rows that this has if the guess at the address's stride is right. */
+static struct value guessed_part(const struct value *address)
+{
+	return first_of_rows(varying_part(address),
+			     address->shape.guess / (int32_t)(address->shape.scale ?: 1));
+}
+
+static struct value guessed_rows(const struct value *address)
+{
+	struct value rows = guessed_part(address);
+
+	if (!address->shape.scale)
+		return rows;
+	rows.shape.step = max(rows.shape.stride, 0);
+	rows.shape.stride *= (int32_t)address->shape.scale;
+	for (unsigned int i = 0; i < graph.nr_rows; i++) {
+		rows.rooms[i] = ir_xori(rows.parts[i], INT32_MAX);
+		rows.parts[i] = value_at(address, rows.parts[i]);
+	}
 	return rows;
 }
 
@@ -436,6 +458,7 @@ static void move_as_guessed(struct access *access)
 bool access_guessed_rows(struct access *access, access_fn *otherwise)
 {
 	struct access guess = *access;
+	struct value part;
 	ir is_right;
 
 	if (gen.is_masked || !access->address.shape.is_guessed)
@@ -444,7 +467,8 @@ bool access_guessed_rows(struct access *access, access_fn *otherwise)
 	if (!fits_rows(&guess) || (access->request.write && !guess.address.shape.stride) ||
 	    needs_all_lanes(&guess))
 		return false;
-	is_right = holds_for_all(ir_cmp(EQ, to_vector(&guess.address), access->address.parts[0]));
+	part = guessed_part(&access->address);
+	is_right = holds_for_all(ir_cmp(EQ, to_vector(&part), varying_part(&access->address)));
 	inline_if(access, ir_and(is_right, rows_are_direct(&guess)), move_as_guessed, otherwise);
 	return true;
 }

@@ -5,66 +5,111 @@
  */
 #include "fw/ptx/memory.h"
 
-/* A row that starts within this of its site cannot wrap around into it. */
-#define ROW_SLACK BIT(30)
 /* Beyond so many runs of neighbouring elements, a gather is quicker. */
 #define MAX_RUNS 4
 
 /* Of the access at hand, from the start of its space or site. */
 static ir offsets;
 
+static ir where_on(ir vector, uint64_t otherwise)
+{
+	return ir_select(ir_lanes(gen.mask), vector, ir_like(vector, otherwise));
+}
+
 static ir load_lane(ir plane, ir_type type, ir lane, unsigned int pitch)
 {
 	return ir_load(type, ir_offset(plane, ir_muli(lane, pitch)), 1);
 }
 
-/* Copies each lane's elements between memory and the planes, where they lie @pitch bytes apart. */
-static void copy_lanes(union mg_access request, ir start, unsigned int pitch)
+/* A loop with a trip for each bit of a mask that is not empty. */
+struct lane_loop {
+	ir_block head;
+	ir left; /* the bits */
+	ir first; /* this trip's */
+};
+
+static struct lane_loop begin_lanes(ir mask)
+{
+	struct lane_loop loop = { .head = ir_new_block() };
+	ir_block before = ir_here();
+
+	ir_jump(loop.head);
+	ir_enter(loop.head);
+	loop.left = LLVMBuildPhi(builder, ir_int_type(32, 0), "");
+	ir_feed(loop.left, mask, before);
+	loop.first = ir_resize(ir_call("cttz", loop.left, ir_int(1, true)), 64, false);
+	return loop;
+}
+
+static void end_lanes(const struct lane_loop *loop)
+{
+	ir rest = ir_and(loop->left, ir_subi(loop->left, 1));
+	ir_block after = ir_new_block();
+
+	ir_feed(loop->left, rest, ir_here());
+	ir_branch(ir_cmpi(NE, rest, 0), loop->head, after);
+	ir_enter(after);
+}
+
+static ir lane_pointer(ir start, ir first, unsigned int n)
+{
+	ir offset = load_lane(ir_at(FIELD(address), 4 * n), ir_int_type(32, 0), first, 4);
+
+	return ir_offset(start, ir_resize(offset, 64, false));
+}
+
+static void store_lanes(union mg_access request, ir start, const struct value *data)
 {
 	ir_type type = ir_int_type(8 * request.size, request.count > 1 ? request.count : 0);
-	ir_block before = ir_here(), loop = ir_new_block(), after = ir_new_block();
-	ir lanes, lane, rest, memory;
+	unsigned int pitch = request.count + (request.count == 3);
+	struct lane_loop loop;
 
+	store_records(FIELD(data), data, request.count, 0, MG_LANES, pitch);
 	ir_store(offsets, FIELD(address), 64);
-	ir_jump(loop);
-	ir_enter(loop);
-	lanes = LLVMBuildPhi(builder, ir_int_type(32, 0), "");
-	lane = ir_resize(ir_call("cttz", lanes, ir_int(1, true)), 64, false);
-	memory = ir_offset(start, ir_resize(load_lane(FIELD(address), ir_int_type(32, 0), lane, 4),
-					    64, false));
-	if (request.write)
-		ir_store(load_lane(FIELD(data), type, lane, pitch), memory, request.size);
-	else
-		ir_store(ir_load(type, memory, request.size),
-			 ir_offset(FIELD(data), ir_muli(lane, pitch)), 1);
-	rest = ir_and(lanes, ir_subi(lanes, 1));
-	ir_feed(lanes, gen.mask, before);
-	ir_feed(lanes, rest, loop);
-	ir_branch(ir_cmpi(NE, rest, 0), loop, after);
-	ir_enter(after);
+	loop = begin_lanes(gen.mask);
+	ir_store(load_lane(FIELD(data), type, loop.first, pitch * request.size),
+		 lane_pointer(start, loop.first, 0), request.size);
+	end_lanes(&loop);
+}
+
+/* Has a bit for the first lane of each octet that has any on. */
+static ir octets_on(void)
+{
+	ir bytes = ir_or(gen.mask, ir_addi(ir_andi(gen.mask, 0x7f7f7f7f), 0x7f7f7f7f));
+
+	return ir_andi(ir_lshri(bytes, OCTET - 1), 0x01010101);
+}
+
+/* Eight lanes at a time, as the host is slow to read a vector that was stored lane by lane. */
+static void load_lanes(union mg_access request, ir start, struct value *data)
+{
+	ir pointers[OCTET], elements[4];
+	struct lane_loop loop;
+
+	ir_store(where_on(offsets, 0), FIELD(address), 64);
+	loop = begin_lanes(octets_on());
+	for (unsigned int n = 0; n < OCTET; n++)
+		pointers[n] = lane_pointer(start, loop.first, n);
+	gather_records(pointers, request.size, request.count, elements);
+	for (unsigned int i = 0; i < request.count; i++)
+		ir_store(elements[i],
+			 ir_offset(ir_at(FIELD(data), i * sizeof(union mg_plane)),
+				   ir_muli(loop.first, request.size)),
+			 1);
+	end_lanes(&loop);
+	for (unsigned int i = 0; i < request.count; i++)
+		data[i] = varying_value(get_plane(i, 8 * request.size, MG_LANES));
 }
 
 static void move_lanes(union mg_access request, ir start, struct value *data)
 {
-	unsigned int pitch = request.count + (request.count == 3), picks[4 * MG_LANES];
-	ir_type type = ir_int_type(8 * request.size, pitch * MG_LANES);
-	ir all;
-
-	if (request.write) {
-		for (unsigned int i = 0; i < pitch * MG_LANES; i++)
-			picks[i] = i % pitch * MG_LANES + i / pitch;
-		all = join_elements(data, request.count);
-		ir_store(ir_shuffle(all, all, picks, pitch * MG_LANES), FIELD(data), 64);
-		copy_lanes(request, start, pitch * request.size);
-	} else if (gen.has_avx512 && request.count == 1 && request.size >= 4) {
-		*data = varying_value(
-			masked_load(type, ir_offset(start, offsets), ir_lanes(gen.mask)));
-	} else {
-		copy_lanes(request, start, pitch * request.size);
-		all = ir_load(type, FIELD(data), 64);
-		for (unsigned int i = 0; i < request.count; i++)
-			data[i] = varying_value(ir_slice(all, i, pitch, MG_LANES));
-	}
+	if (request.write)
+		store_lanes(request, start, data);
+	else if (gen.has_avx512 && request.count == 1 && request.size >= 4)
+		*data = varying_value(masked_load(ir_int_type(8 * request.size, MG_LANES),
+						  ir_offset(start, offsets), ir_lanes(gen.mask)));
+	else
+		load_lanes(request, start, data);
 }
 
 /* A lane's words of local memory lie a warp's width apart. */
@@ -168,32 +213,91 @@ static void move_scattered(struct access *access)
 		move_lanes(access->request, start, access->data);
 }
 
-/* Returns whether 32 bits hold the offsets of all lanes that are on. */
-static ir find_site_offsets(const struct access *access)
+static ir unsigned_max(ir a, ir b)
+{
+	return ir_call("umax", a, b);
+}
+
+/* Combines a vector's halves until one of the host's vectors holds it. */
+static ir fold(ir vector, ir (*combine)(ir a, ir b))
+{
+	for (unsigned int width = MG_LANES / 2; width >= host_width(); width /= 2)
+		vector = combine(ir_slice(vector, 0, 1, width), ir_slice(vector, width, 1, width));
+	return vector;
+}
+
+static ir test_offsets(const struct access *access)
+{
+	ir on = where_on(offsets, 0);
+	ir worst = ir_or(fold(on, unsigned_max),
+			 ir_andi(fold(on, ir_or), mg_alignment(access->request) - 1));
+
+	return ir_call("vector.reduce.and", is_within(access, worst, access->request.extent));
+}
+
+static ir test_end(const struct access *access, ir address)
+{
+	return is_within(access, ir_sub(address, site_start(access)), access->request.extent);
+}
+
+/* The next three find the offsets into a site, and return whether they may be used. */
+static ir place_lanes(const struct access *access)
+{
+	ir wide = ir_sub(to_vector(&access->address), ir_splat(site_start(access), MG_LANES));
+	ir high = fold(where_on(ir_resize(ir_lshri(wide, 32), 32, false), 0), ir_or);
+
+	offsets = ir_resize(wide, 32, false);
+	return ir_and(ir_call("vector.reduce.and", ir_cmpi(EQ, high, 0)), test_offsets(access));
+}
+
+/* LLVM finds the ends of an index once for all accesses that share it. */
+static ir place_index(const struct access *access)
+{
+	const struct value *address = &access->address;
+	ir lowest = ir_call("vector.reduce.smin", where_on(address->index, INT32_MAX));
+	ir highest = ir_call("vector.reduce.smax", where_on(address->index, INT32_MIN));
+	ir origin = ir_resize(ir_sub(address->base, site_start(access)), 32, false);
+
+	offsets = ir_add(ir_muli(address->index, address->shape.scale), ir_splat(origin, MG_LANES));
+	return ir_and(test_end(access, value_at(address, lowest)),
+		      test_end(access, value_at(address, highest)));
+}
+
+static ir place_rows(const struct access *access)
 {
 	struct value address = access->address;
-	ir start = site_start(access), fit, wide;
+	int64_t length = (int64_t)address.shape.stride * (graph.row_width - 1);
+	ir test = rows_have_room(&address);
 
-	if (address.shape.form == FORM_VARYING) {
-		wide = ir_sub(address.parts[0], ir_splat(start, MG_LANES));
-		offsets = ir_resize(wide, 32, false);
-		return holds_for_all(ir_cmpi(EQ, ir_resize(ir_lshri(wide, 32), 32, false), 0));
-	}
-	fit = rows_have_room(&address);
 	for (unsigned int i = 0; i < nr_parts(address.shape); i++) {
-		address.parts[i] = ir_sub(address.parts[i], start);
-		fit = ir_and(fit,
-			     ir_cmpi(ULT, ir_addi(address.parts[i], ROW_SLACK), 3 * ROW_SLACK));
+		test = ir_and(test, ir_and(test_end(access, address.parts[i]),
+					   test_end(access, ir_addi(address.parts[i], length))));
+		address.parts[i] = ir_sub(address.parts[i], site_start(access));
 	}
 	address = resize_value(address, 32, false);
 	offsets = to_vector(&address);
-	return fit;
+	return test;
+}
+
+static ir place(const struct access *access)
+{
+	struct shape shape = access->address.shape;
+	int alignment = mg_alignment(access->request);
+
+	if (is_short(access->request.space)) {
+		offsets = to_vector(&access->address);
+		return test_offsets(access);
+	}
+	if (shape.scale && shape.scale % alignment == 0)
+		return place_index(access);
+	if (shape.form != FORM_VARYING && shape.stride % alignment == 0)
+		return place_rows(access);
+	return place_lanes(access);
 }
 
 void access_scattered(struct access *access)
 {
 	union mg_access request = access->request;
-	ir fit = ir_int(1, true);
 
 	access->is_rare = false;
 	if (gen.is_masked ||
@@ -201,10 +305,5 @@ void access_scattered(struct access *access)
 		access_slowly(access);
 		return;
 	}
-	if (is_short(request.space))
-		offsets = to_vector(&access->address);
-	else
-		fit = find_site_offsets(access);
-	inline_if(access, ir_and(fit, holds_for_all(is_within(access, offsets, request.extent))),
-		  move_scattered, access_slowly);
+	inline_if(access, place(access), move_scattered, access_slowly);
 }

@@ -28,11 +28,13 @@ struct shape blended_shape(struct shape shape)
 	struct shape blended = shape.form == FORM_VARYING ? shape : guessed(shape.stride);
 
 	blended.site = shape.site;
+	blended.scale = 0;
 	return blended;
 }
 
 struct shape join_shapes(struct shape a, struct shape b)
 {
+	uint32_t scale = a.scale == b.scale ? a.scale : 0;
 	struct shape joined = a;
 
 	if (!a.form)
@@ -47,6 +49,7 @@ struct shape join_shapes(struct shape a, struct shape b)
 		joined = a.is_guessed && b.is_guessed ? guessed(a.guess ?: b.guess) : VARYING;
 	}
 	joined.site = a.site ?: b.site;
+	joined.scale = scale;
 	return joined;
 }
 
@@ -91,7 +94,7 @@ struct shape resized_shape(struct shape shape, unsigned int from_bits, unsigned 
 	if (shape.stride && to_bits != from_bits && (to_bits > from_bits || to_bits < 32))
 		return VARYING;
 	if (to_bits < 64)
-		shape.step = 0;
+		shape.step = shape.scale = 0;
 	return shape;
 }
 
@@ -249,6 +252,27 @@ static struct shape guess_shape(const struct insn *insn, const struct shape *sou
 	return blended_shape(shape);
 }
 
+/* For a result that varies. An index scales as a stride would, and its base as a row's start. */
+static uint32_t find_scale(const struct insn *insn, const struct shape *sources)
+{
+	struct shape linear[MAX_OPERANDS] = { 0 };
+	unsigned int nr_moving = 0;
+
+	for (unsigned int i = 0; i < insn->nr_src; i++) {
+		bool is_index = widens(insn) && types[insn->src[i].type].bits == 32;
+
+		linear[i] = sources[i];
+		if (sources[i].form == FORM_UNIFORM)
+			continue;
+		if (nr_moving++ || sources[i].form != FORM_VARYING)
+			return 0;
+		linear[i] = rows(is_index ? 1 : sources[i].scale, 0, 0);
+	}
+	if (types[insn->dst->type].bits != 64)
+		return 0;
+	return max(linear_shape(insn, linear).stride, 0);
+}
+
 static struct shape load_shape(const struct insn *insn, struct shape address)
 {
 	/* A generic address may be a local one, behind which each lane has a value of its own. */
@@ -272,8 +296,10 @@ struct shape infer_shape(const struct insn *insn, const struct shape *sources)
 	if (ops[insn->op].class != CLASS_PURE)
 		return VARYING;
 	shape = pure_shape(insn, sources);
-	if (shape.form == FORM_VARYING)
+	if (shape.form == FORM_VARYING) {
 		shape = guess_shape(insn, sources);
+		shape.scale = find_scale(insn, sources);
+	}
 	shape.site = insn->op == OP_cvta ? insn->target : 0;
 	for (unsigned int i = 0; i < insn->nr_src && types[insn->dst->type].bits == 64; i++)
 		shape.site = sources[i].site ?: shape.site;

@@ -101,7 +101,7 @@ static ir permute(ir value, ir sources)
 {
 	const char *name =
 		gen.has_avx512 ? "llvm.x86.avx512.permvar.si.512" : "llvm.x86.avx2.permd";
-	unsigned int width = gen.has_avx512 ? 16 : 8, count = MG_LANES / width, picks[MG_LANES];
+	unsigned int width = host_width(), count = MG_LANES / width, picks[MG_LANES];
 	ir pieces[4] = { 0 };
 
 	if (LLVMIsConstant(sources)) {

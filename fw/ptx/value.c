@@ -26,6 +26,21 @@ struct value varying_value(ir vector)
 	return (struct value){ .shape = VARYING, .parts = { vector } };
 }
 
+ir value_at(const struct value *value, ir index)
+{
+	return ir_add(ir_splat(value->base, ir_width(index)),
+		      ir_muli(ir_resize(index, 64, true), value->shape.scale));
+}
+
+/* Accesses need only the base and the index, so LLVM mostly drops the 64-bit vector. */
+struct value indexed_value(struct shape shape, ir base, ir index)
+{
+	struct value value = { .shape = shape, .base = base, .index = index };
+
+	value.parts[0] = value_at(&value, index);
+	return value;
+}
+
 static ir spread_rows(const ir *scalars, unsigned int count)
 {
 	ir rows[MG_MAX_ROWS] = { 0 };
@@ -60,12 +75,15 @@ struct value coerce(struct value value, struct shape shape)
 {
 	struct value result = { .shape = shape };
 
-	if (shape.form == FORM_VARYING) {
+	if (shape.form == FORM_VARYING && !shape.scale) {
 		result.parts[0] = to_vector(&value);
 		return result;
 	}
-	if (value.shape.form > shape.form || value.shape.stride != shape.stride)
+	if (value.shape.form > shape.form || value.shape.stride != shape.stride ||
+	    value.shape.scale != shape.scale)
 		die("internal error: a register's shape was misjudged");
+	result.base = value.base;
+	result.index = value.index;
 	for (unsigned int i = 0; i < nr_parts(shape); i++) {
 		result.parts[i] = value.parts[i % nr_parts(value.shape)];
 		result.rooms[i] = value.shape.step ? value.rooms[i] : ir_i32(UINT32_MAX);
@@ -186,7 +204,7 @@ ir_type stored_type(uint32_t reg, struct shape shape)
 
 	if (shape.form != FORM_VARYING)
 		return ir_int_type(bits, 0);
-	return bits == 1 ? ir_int_type(32, 0) : ir_int_type(bits, MG_LANES);
+	return bits == 1 ? ir_int_type(32, 0) : ir_int_type(shape.scale ? 32 : bits, MG_LANES);
 }
 
 ir to_stored(ir part)

@@ -194,15 +194,13 @@ static void infer_node(struct node *node)
 			shape = blended_shape(shape);
 		changed |= shape.form != old.form || shape.step != old.step ||
 			   shape.zeros != old.zeros || shape.site != old.site ||
-			   shape.guess != old.guess;
+			   shape.guess != old.guess || shape.scale != old.scale;
 		graph.shapes[reg] = shape;
 	}
 }
 
-void analyse_warps(void)
+static void settle_shapes(void)
 {
-	graph.shapes = NEW(struct shape, graph.nr_lasting);
-	fresh = NEW(struct fresh, graph.registers.size);
 	do {
 		changed = false;
 		for (uint32_t i = graph.entries.at[0]; i < graph.nodes.size; i++) {
@@ -210,6 +208,19 @@ void analyse_warps(void)
 			for_each_follower(node_at(i), spread_waiting);
 		}
 	} while (changed);
+}
+
+void analyse_warps(void)
+{
+	graph.shapes = NEW(struct shape, graph.nr_lasting);
+	fresh = NEW(struct fresh, graph.registers.size);
+	settle_shapes();
+	/* A pointer that had rows until its index was found to vary has lost its scale. */
+	for (uint32_t reg = 0; reg < graph.nr_lasting; reg++)
+		if (graph.shapes[reg].form == FORM_VARYING &&
+		    types[graph.registers.at[reg]].bits == 64)
+			graph.shapes[reg] = (struct shape){ 0 };
+	settle_shapes();
 	for (uint32_t reg = 0; reg < graph.nr_lasting; reg++)
 		if (!graph.shapes[reg].form)
 			graph.shapes[reg] = VARYING;
@@ -346,4 +357,7 @@ void plan_versions(void)
 		graph.has_masked_nodes |= node->masked;
 	if (!graph.has_masked_nodes)
 		find_whole_nodes();
+	/* Lanes that the masked version has moved on need not share a base. */
+	for (uint32_t reg = 0; graph.has_masked_nodes && reg < graph.nr_lasting; reg++)
+		graph.shapes[reg].scale = 0;
 }

@@ -75,6 +75,7 @@ enum mg_layout {
 	MG_LAYOUT_WIDE, /* 64 bits each, in @address */
 	MG_LAYOUT_NARROW, /* 32 bits each */
 	MG_LAYOUT_ROWS, /* by @starts and @rooms, with step << 32 | stride as the last argument */
+	MG_LAYOUT_INDEXED, /* @starts[0] plus the last argument times a signed word of @address */
 };
 
 /* One memory instruction, or for the check helper a group of them. */

@@ -164,6 +164,12 @@ const uint64_t *mg_lane_addresses(struct mg_context *ctx, union mg_access access
 			room[lane] = ctx->address.u32[lane];
 		return room;
 	}
+	if (access.layout == MG_LAYOUT_INDEXED) {
+		for (int lane = 0; lane < MG_LANES; lane++)
+			room[lane] = ctx->starts[0] +
+				     (int64_t)(int32_t)ctx->address.u32[lane] * (int32_t)detail;
+		return room;
+	}
 	for (unsigned int row = 0, lane = 0; lane < MG_LANES; row++)
 		for (unsigned int n = 0; n < access.width; n++)
 			room[lane++] = significant & mg_row_value(ctx->starts[row], ctx->rooms[row],
