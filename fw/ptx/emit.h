@@ -74,6 +74,7 @@ ir blend_stored(ir fresh, ir old);
 /* helper.c */
 ir call_helper(enum mg_helper helper, uint64_t request, ir lanes, uint64_t detail);
 void call_rarely(enum mg_helper helper, uint64_t request, uint64_t detail);
+ir plane_at(unsigned int plane);
 void put_plane(unsigned int plane, ir value);
 ir get_plane(unsigned int plane, unsigned int bits, unsigned int width);
 /* Runs a helper on scalars or on vectors, as 64 bits a lane. */
@@ -102,6 +103,9 @@ void emit_insn(const struct insn *insn);
 #define DECLARE_HINT(op)
 #define DECLARE_EMITTER(op, name, class, ...) DECLARE_##class(op)
 PTX_OPS(DECLARE_EMITTER)
+
+/* compare.c: returns NULL unless scalars can find the lanes in which a comparison holds. */
+ir compare_rows(const struct insn *in, const struct value *sources);
 
 /* convert.c */
 enum mg_rounding rounding_of(const struct insn *in);

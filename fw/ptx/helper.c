@@ -64,7 +64,7 @@ void call_rarely(enum mg_helper helper, uint64_t request, uint64_t detail)
 		       "");
 }
 
-static ir plane_at(unsigned int plane)
+ir plane_at(unsigned int plane)
 {
 	return ir_at(FIELD(data), plane * sizeof(union mg_plane));
 }

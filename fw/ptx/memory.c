@@ -263,8 +263,7 @@ static void perform(struct access *access)
 
 	if (is_ordered(in))
 		compiler_barrier();
-	if (!access_local(access) && !access_rows(access) &&
-	    !access_guessed_rows(access, access_scattered))
+	if (!access_local(access) && !access_rows(access) && !access_guessed(access))
 		access_scattered(access);
 	if (HAS(in, acquire))
 		compiler_barrier();

@@ -9,7 +9,7 @@ struct access {
 	const struct insn *insn;
 	union mg_access request;
 	struct value address; /* 32 bits wide in the spaces that are short */
-	bool is_rare; /* that the run time is called for it */
+	bool is_rare; /* it is on a path that few warps take */
 	int64_t shift; /* of a group: from its first access down to its lowest */
 	struct value data[4];
 };
@@ -45,9 +45,13 @@ void inline_if(struct access *access, ir test, access_fn *inline_part, access_fn
 ir masked_load(ir_type type, ir pointer, ir lanes);
 void masked_store(ir value, ir pointer, ir lanes);
 
-/* rows.c: these return false if the lanes' addresses are not in rows that they can use. */
+/* rows.c: returns false if the lanes' addresses are not in rows that it can use. */
 bool access_rows(struct access *access);
-bool access_guessed_rows(struct access *access, access_fn *otherwise);
+bool fits_rows(const struct access *access);
+bool needs_all_lanes(const struct access *access);
+ir rows_are_direct(const struct access *access);
+/* For rows that fit and are direct. */
+void move_directly(struct access *access);
 /* Whether no row of a widened value wraps around. */
 ir rows_have_room(const struct value *value);
 bool overwrites(const struct insn *insn, const struct operand *base);
@@ -67,6 +71,9 @@ ir record_piece(const struct value *data, unsigned int count, unsigned int first
 /* Writes @width lanes from @first on, whether on or off, and the gaps between them. */
 void store_records(ir pointer, const struct value *data, unsigned int count, unsigned int first,
 		   unsigned int width, unsigned int pitch);
+
+/* guessed.c: returns false if the address has no guess that rows can use. */
+bool access_guessed(struct access *access);
 
 /* scattered.c */
 void access_scattered(struct access *access);

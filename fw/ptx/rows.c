@@ -40,7 +40,7 @@ ir rows_have_room(const struct value *value)
 	return ir_cmpi(UGE, room, value->shape.step * (graph.row_width - 1));
 }
 
-static ir rows_are_direct(const struct access *access)
+ir rows_are_direct(const struct access *access)
 {
 	ir test = rows_have_room(&access->address);
 
@@ -142,7 +142,7 @@ static bool masks_slowly(const struct access *access)
 }
 
 /* It has none of bytes or halves. */
-static bool needs_all_lanes(const struct access *access)
+bool needs_all_lanes(const struct access *access)
 {
 	return masks_slowly(access) && access->request.size < 4;
 }
@@ -197,7 +197,8 @@ static void prefetch_rows(const struct access *access, const ir *rows)
 
 static void note_stream(const struct access *access, const ir *rows)
 {
-	if (gen.is_masked || is_short(access->request.space) || !access->address.shape.stride)
+	if (gen.is_masked || access->is_rare || is_short(access->request.space) ||
+	    !access->address.shape.stride)
 		return;
 	gen.nr_streams++;
 	if (!gen.node->in_loop && graph.program->block[0] < nr_places() &&
@@ -205,7 +206,7 @@ static void note_stream(const struct access *access, const ir *rows)
 		prefetch_rows(access, rows);
 }
 
-static void move_directly(struct access *access)
+void move_directly(struct access *access)
 {
 	ir rows[MG_MAX_ROWS] = { 0 };
 
@@ -371,7 +372,7 @@ static void cover_group(const struct access *access)
 	}
 }
 
-static bool fits_rows(const struct access *access)
+bool fits_rows(const struct access *access)
 {
 	struct shape shape = access->address.shape;
 
@@ -405,70 +406,5 @@ bool access_rows(struct access *access)
 		inline_if(access, cover->test, move_covered, access_slowly);
 	else
 		move_covered(access);
-	return true;
-}
-
-static struct value first_of_rows(ir vector, int32_t stride)
-{
-	struct value rows = { .shape = { .form = FORM_ROWS, .stride = stride } };
-
-	for (unsigned int i = 0; i < graph.nr_rows; i++)
-		rows.parts[i] =
-			LLVMBuildExtractElement(builder, vector, ir_i32(i * graph.row_width), "");
-	return rows;
-}
-
-/* What varies in an address: its index, or all of it. */
-static ir varying_part(const struct value *address)
-{
-	return address->shape.scale ? address->index : address->parts[0];
-}
-
-/* The rows that this has if the guess at the address's stride is right. */
-static struct value guessed_part(const struct value *address)
-{
-	return first_of_rows(varying_part(address),
-			     address->shape.guess / (int32_t)(address->shape.scale ?: 1));
-}
-
-static struct value guessed_rows(const struct value *address)
-{
-	struct value rows = guessed_part(address);
-
-	if (!address->shape.scale)
-		return rows;
-	rows.shape.step = max(rows.shape.stride, 0);
-	rows.shape.stride *= (int32_t)address->shape.scale;
-	for (unsigned int i = 0; i < graph.nr_rows; i++) {
-		rows.rooms[i] = ir_xori(rows.parts[i], INT32_MAX);
-		rows.parts[i] = value_at(address, rows.parts[i]);
-	}
-	return rows;
-}
-
-static void move_as_guessed(struct access *access)
-{
-	struct value address = access->address;
-
-	access->address = guessed_rows(&address);
-	move_directly(access);
-	access->address = address;
-}
-
-bool access_guessed_rows(struct access *access, access_fn *otherwise)
-{
-	struct access guess = *access;
-	struct value part;
-	ir is_right;
-
-	if (gen.is_masked || !access->address.shape.is_guessed)
-		return false;
-	guess.address = guessed_rows(&access->address);
-	if (!fits_rows(&guess) || (access->request.write && !guess.address.shape.stride) ||
-	    needs_all_lanes(&guess))
-		return false;
-	part = guessed_part(&access->address);
-	is_right = holds_for_all(ir_cmp(EQ, to_vector(&part), varying_part(&access->address)));
-	inline_if(access, ir_and(is_right, rows_are_direct(&guess)), move_as_guessed, otherwise);
 	return true;
 }

@@ -8,7 +8,7 @@
 /* Beyond so many runs of neighbouring elements, a gather is quicker. */
 #define MAX_RUNS 4
 
-/* Of the access at hand, from the start of its space or site. */
+/* Of the access at hand, from the start of its space or site. Even lanes that are off may read there. */
 static ir offsets;
 
 static ir where_on(ir vector, uint64_t otherwise)
@@ -86,16 +86,17 @@ static void load_lanes(union mg_access request, ir start, struct value *data)
 	ir pointers[OCTET], elements[4];
 	struct lane_loop loop;
 
-	ir_store(where_on(offsets, 0), FIELD(address), 64);
+	ir_store(offsets, FIELD(address), 64);
 	loop = begin_lanes(octets_on());
 	for (unsigned int n = 0; n < OCTET; n++)
 		pointers[n] = lane_pointer(start, loop.first, n);
 	gather_records(pointers, request.size, request.count, elements);
-	for (unsigned int i = 0; i < request.count; i++)
-		ir_store(elements[i],
-			 ir_offset(ir_at(FIELD(data), i * sizeof(union mg_plane)),
-				   ir_muli(loop.first, request.size)),
-			 1);
+	for (unsigned int i = 0; i < request.count; i++) {
+		ir place = ir_offset(plane_at(i), ir_muli(loop.first, request.size));
+
+		/* Or LLVM would store each half apart. */
+		LLVMSetVolatile(ir_store(elements[i], place, 1), true);
+	}
 	end_lanes(&loop);
 	for (unsigned int i = 0; i < request.count; i++)
 		data[i] = varying_value(get_plane(i, 8 * request.size, MG_LANES));
@@ -226,12 +227,14 @@ static ir fold(ir vector, ir (*combine)(ir a, ir b))
 	return vector;
 }
 
-static ir test_offsets(const struct access *access)
+/* The place_ functions find the offsets, and return whether they may be used. */
+static ir place_offsets(const struct access *access, ir wanted)
 {
-	ir on = where_on(offsets, 0);
-	ir worst = ir_or(fold(on, unsigned_max),
-			 ir_andi(fold(on, ir_or), mg_alignment(access->request) - 1));
+	ir worst;
 
+	offsets = where_on(wanted, 0);
+	worst = ir_or(fold(offsets, unsigned_max),
+		      ir_andi(fold(offsets, ir_or), mg_alignment(access->request) - 1));
 	return ir_call("vector.reduce.and", is_within(access, worst, access->request.extent));
 }
 
@@ -240,14 +243,13 @@ static ir test_end(const struct access *access, ir address)
 	return is_within(access, ir_sub(address, site_start(access)), access->request.extent);
 }
 
-/* The next three find the offsets into a site, and return whether they may be used. */
 static ir place_lanes(const struct access *access)
 {
 	ir wide = ir_sub(to_vector(&access->address), ir_splat(site_start(access), MG_LANES));
 	ir high = fold(where_on(ir_resize(ir_lshri(wide, 32), 32, false), 0), ir_or);
 
-	offsets = ir_resize(wide, 32, false);
-	return ir_and(ir_call("vector.reduce.and", ir_cmpi(EQ, high, 0)), test_offsets(access));
+	return ir_and(ir_call("vector.reduce.and", ir_cmpi(EQ, high, 0)),
+		      place_offsets(access, ir_resize(wide, 32, false)));
 }
 
 /* LLVM finds the ends of an index once for all accesses that share it. */
@@ -255,10 +257,13 @@ static ir place_index(const struct access *access)
 {
 	const struct value *address = &access->address;
 	ir lowest = ir_call("vector.reduce.smin", where_on(address->index, INT32_MAX));
-	ir highest = ir_call("vector.reduce.smax", where_on(address->index, INT32_MIN));
+	ir index = where_on(address->index, INT32_MIN);
+	ir highest = ir_call("vector.reduce.smax", index);
 	ir origin = ir_resize(ir_sub(address->base, site_start(access)), 32, false);
 
-	offsets = ir_add(ir_muli(address->index, address->shape.scale), ir_splat(origin, MG_LANES));
+	if (gen.mask != ir_i32(UINT32_MAX))
+		index = ir_call("smax", index, ir_splat(lowest, MG_LANES));
+	offsets = ir_add(ir_muli(index, address->shape.scale), ir_splat(origin, MG_LANES));
 	return ir_and(test_end(access, value_at(address, lowest)),
 		      test_end(access, value_at(address, highest)));
 }
@@ -284,10 +289,8 @@ static ir place(const struct access *access)
 	struct shape shape = access->address.shape;
 	int alignment = mg_alignment(access->request);
 
-	if (is_short(access->request.space)) {
-		offsets = to_vector(&access->address);
-		return test_offsets(access);
-	}
+	if (is_short(access->request.space))
+		return place_offsets(access, to_vector(&access->address));
 	if (shape.scale && shape.scale % alignment == 0)
 		return place_index(access);
 	if (shape.form != FORM_VARYING && shape.stride % alignment == 0)

@@ -118,7 +118,7 @@ enum mg_rounding {
 	MG_ROUND_AWAY,
 };
 
-/* Arithmetic or a conversion that the host's vectors cannot do. Values take 64 bits a lane. */
+/* Arithmetic or a conversion that the host's vectors cannot do. */
 union mg_operation {
 	struct {
 		uint64_t op : 4;
@@ -204,8 +204,8 @@ enum mg_barrier_op {
 	X(check) /* mg_access: turns @starts into host addresses that the lanes may touch */ \
 	X(atomic) /* mg_access */                                                            \
 	X(math) /* mg_math */                                                                \
-	X(rounded) /* mg_operation */                                                        \
-	X(convert) /* mg_operation */                                                        \
+	X(rounded) /* mg_operation, on floats or doubles */                                  \
+	X(convert) /* mg_operation, on 64 bits a lane */                                     \
 	X(divide) /* whether signed: 64-bit quotients */                                     \
 	X(collective) /* mg_collective: returns the mask of lanes */                         \
 	X(texture) /* mg_texture_request */                                                  \

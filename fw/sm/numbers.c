@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Arithmetic that compiled code leaves to the run time: directed rounding, odd formats and libm. */
 #include <math.h>
-#include <xmmintrin.h>
+#include <immintrin.h>
 
 #include "fw/sm/block.h"
 #include "fw/sm/libm.h"
@@ -94,27 +94,26 @@ HELPER(convert)
 	return 0;
 }
 
-#define COMPUTE(op, a, b, c, suffix)                     \
-	((op) == MG_ROUNDED_ADD ? (a) + (b) :            \
-	 (op) == MG_ROUNDED_MUL ? (a) * (b) :            \
-	 (op) == MG_ROUNDED_DIV ? (a) / (b) :            \
-	 (op) == MG_ROUNDED_FMA ? fma##suffix(a, b, c) : \
-				  sqrt##suffix(a))
+#define COMPUTE(op, a, b, c, suffix)                               \
+	((op) == MG_ROUNDED_ADD ? _mm256_add_##suffix(a, b) :      \
+	 (op) == MG_ROUNDED_MUL ? _mm256_mul_##suffix(a, b) :      \
+	 (op) == MG_ROUNDED_DIV ? _mm256_div_##suffix(a, b) :      \
+	 (op) == MG_ROUNDED_FMA ? _mm256_fmadd_##suffix(a, b, c) : \
+				  _mm256_sqrt_##suffix(a))
 
 /* Out of line, so that none of it moves across a change of the rounding mode. */
-static __attribute__((noinline, target("fma"))) void
-compute(union mg_plane *data, union mg_operation operation, uint32_t lanes)
+static __attribute__((noinline, target("fma"))) void compute(union mg_plane *data,
+							     union mg_operation operation)
 {
-	for_each_bit(lane, lanes) {
-		union real a = { data[0].u64[lane] }, b = { data[1].u64[lane] },
-			   c = { data[2].u64[lane] };
+	__m256 *a = (__m256 *)&data[0], *b = (__m256 *)&data[1], *c = (__m256 *)&data[2];
 
-		if (operation.to == MG_FLOAT)
-			a.f32 = COMPUTE(operation.op, a.f32, b.f32, c.f32, f);
-		else
-			a.f64 = COMPUTE(operation.op, a.f64, b.f64, c.f64, );
-		data[0].u64[lane] = a.bits;
-	}
+	if (operation.to == MG_FLOAT)
+		for (size_t i = 0; i < MG_LANES * sizeof(float) / sizeof(*a); i++)
+			a[i] = COMPUTE(operation.op, a[i], b[i], c[i], ps);
+	else
+		for (size_t i = 0; i < MG_LANES * sizeof(double) / sizeof(*a); i++)
+			a[i] = (__m256)COMPUTE(operation.op, (__m256d)a[i], (__m256d)b[i],
+					       (__m256d)c[i], pd);
 }
 
 HELPER(rounded)
@@ -123,7 +122,7 @@ HELPER(rounded)
 	unsigned int control = _mm_getcsr();
 
 	_mm_setcsr(control | operation.rounding << ROUNDING_SHIFT);
-	compute(ctx->data, operation, lanes);
+	compute(ctx->data, operation);
 	_mm_setcsr(control);
 	return 0;
 }
