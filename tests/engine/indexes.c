@@ -3,6 +3,8 @@
 #include "device.h"
 
 #define THREADS 64
+#define IDLE 20 /* the thread that SKIP_ONE ends */
+#define SKIP_ONE "setp.eq.u32 %p0, %t, 20; @%p0 ret;"
 #define SOURCE 4096 /* words into the data */
 /* The lanes of a warp in no order that rows can have. */
 #define SHUFFLE \
@@ -38,10 +40,11 @@ static void check_extremes(void)
 		{ 's', INT32_MIN },	 { 's', -30 },
 		{ 's', INT32_MAX - 63 }, { 'u', 0 },
 		{ 'u', INT32_MAX - 30 }, { 'u', UINT32_MAX - 63 },
+		{ 'u', 1 << 29 },
 	};
 	FILE *out = text_begin();
 
-	fputs(HEADER KERNEL SHUFFLE, out);
+	fputs(HEADER KERNEL SHUFFLE SKIP_ONE, out);
 	for (size_t i = 0; i < ARRAY_SIZE(ranges); i++)
 		fprintf(out,
 			"add.u32 %%r1, %%r0, %u; add.s64 %%d0, %%io, %lld; mad.wide.%c32 %%d1, %%r1, 4, %%d0;"
@@ -51,7 +54,7 @@ static void check_extremes(void)
 	fputs("}", out);
 	RUN(.ptx = text_end(), .block = { THREADS });
 	for (uint32_t i = 0; i < ARRAY_SIZE(ranges) * THREADS; i++)
-		CHECK_EQ(device.data[i], word_at(shuffled(i % THREADS)));
+		CHECK_EQ(device.data[i], i % THREADS == IDLE ? 0 : word_at(shuffled(i % THREADS)));
 }
 
 TEST(indexes_reach_the_ends_of_their_ranges)
@@ -127,7 +130,7 @@ static void check_runs(void)
 			HEADER KERNEL, width);
 		for (size_t i = 0; i < ARRAY_SIZE(lengths); i++)
 			fprintf(out,
-				"rem.u32 %%r0, %%t, %u; mad.wide.u32 %%d0, %%r0, 4, %%io;"
+				"rem.u32 %%r0, %%t, %u; mad.wide.s32 %%d0, %%r0, 4, %%io;"
 				"ld.global.u32 %%r1, [%%d0+%d]; st.global.u32 [%%at+%zu], %%r1;\n",
 				lengths[i], 4 * SOURCE, i * THREADS * 4);
 		fputs("}", out);
@@ -149,18 +152,17 @@ static void check_records(void)
 
 		memset(device.data, 0, 4 * SOURCE);
 		fprintf(text_begin(),
-			"%s setp.eq.u32 %%p0, %%t, 20; @%%p0 ret;"
-			"mad.wide.u32 %%d0, %%r0, %u, %%io; mad.wide.u32 %%d1, %%t, %u, %%io;"
+			"%s mad.wide.u32 %%d0, %%r0, %u, %%io; mad.wide.u32 %%d1, %%t, %u, %%io;"
 			"ld.global.v%u.u32 %s, [%%d0+%d]; st.global.v%u.u32 [%%d1], %s;"
 			"ld.global.v%u.u32 %s, [%%d1+%d]; st.global.v%u.u32 [%%d0+1024], %s; }",
-			HEADER KERNEL SHUFFLE, 4 * count, 4 * count, count, fields, 4 * SOURCE,
-			count, fields, count, fields, 4 * SOURCE, count, fields);
+			HEADER KERNEL SHUFFLE SKIP_ONE, 4 * count, 4 * count, count, fields,
+			4 * SOURCE, count, fields, count, fields, 4 * SOURCE, count, fields);
 		RUN(.ptx = text_end(), .block = { THREADS });
 		for (uint32_t i = 0; i < THREADS * count; i++) {
 			uint32_t far = shuffled(i / count) * count + i % count;
 
-			CHECK_EQ(device.data[i], i / count == 20 ? 0 : word_at(far));
-			CHECK_EQ(device.data[256 + far], i / count == 20 ? 0 : word_at(i));
+			CHECK_EQ(device.data[i], i / count == IDLE ? 0 : word_at(far));
+			CHECK_EQ(device.data[256 + far], i / count == IDLE ? 0 : word_at(i));
 		}
 	}
 }
