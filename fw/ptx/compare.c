@@ -65,62 +65,6 @@ EMITTER(setp)
 			       s);
 }
 
-/* Whether each row holds one value, or counts up from a multiple of its width and so cannot wrap. */
-static bool is_ascending(struct shape shape)
-{
-	return shape.form == FORM_ROWS &&
-	       (!shape.stride || (shape.stride == 1 && BIT(shape.zeros) >= graph.row_width));
-}
-
-/* The lanes in which @rows, widened, is less than @bound. */
-static ir lanes_below(const struct value *rows, ir bound, bool has_sign)
-{
-	ir lanes = ir_i32(0);
-
-	for (unsigned int i = 0; i < graph.nr_rows; i++) {
-		ir count = ir_sub(bound, ir_resize(rows->parts[i], 64, has_sign));
-
-		if (!rows->shape.stride)
-			count = ir_muli(count, graph.row_width);
-		count = ir_call("smin", ir_call("smax", count, ir_i64(0)), ir_i64(graph.row_width));
-		count = ir_resize(ir_subi(ir_shl(ir_i64(1), count), 1), 32, false);
-		lanes = ir_or(ir_shli(count, i * graph.row_width), lanes);
-	}
-	return lanes;
-}
-
-/* Whether @in holds with @sample as its source number @moving, and 1 as the other. */
-static bool holds_beside_one(const struct insn *in, int moving, uint32_t sample)
-{
-	ir s[2] = { ir_i32(1), ir_i32(1) };
-
-	s[moving] = ir_i32(sample);
-	return !LLVMIsNull(compare(in, in->type, s, 0));
-}
-
-ir compare_rows(const struct insn *in, const struct value *sources)
-{
-	int moving = sources[0].shape.form == FORM_UNIFORM;
-	ir bound, less, at_most, lanes = ir_i32(0);
-	bool has_sign;
-
-	if (in->op != OP_setp || in->nr_dst != 1 || in->nr_src != 2 || types[in->type].bits != 32 ||
-	    graph.nr_rows > 2 || !is_ascending(sources[moving].shape) ||
-	    sources[!moving].shape.form != FORM_UNIFORM)
-		return NULL;
-	has_sign = holds_beside_one(in, moving, -1) == holds_beside_one(in, moving, 0);
-	bound = ir_resize(sources[!moving].parts[0], 64, has_sign);
-	less = lanes_below(&sources[moving], bound, has_sign);
-	at_most = lanes_below(&sources[moving], ir_addi(bound, 1), has_sign);
-	if (holds_beside_one(in, moving, 0))
-		lanes = less;
-	if (holds_beside_one(in, moving, 1))
-		lanes = ir_or(ir_xor(less, at_most), lanes);
-	if (holds_beside_one(in, moving, 2))
-		lanes = ir_or(ir_not(at_most), lanes);
-	return ir_lanes(lanes);
-}
-
 EMITTER(fsetp)
 {
 	emit_setp(in, s, d);

@@ -58,7 +58,6 @@ static void emit_pure(const struct insn *insn)
 {
 	struct value sources[MAX_OPERANDS] = { 0 }, results[MAX_OPERANDS] = { 0 };
 	struct shape shapes[MAX_OPERANDS] = { 0 }, shape;
-	ir lanes;
 
 	for (unsigned int i = 0; i < insn->nr_src; i++) {
 		sources[i] = read_operand(&insn->src[i]);
@@ -67,11 +66,6 @@ static void emit_pure(const struct insn *insn)
 	shape = infer_shape(insn, shapes);
 	if (shape.scale) {
 		write_operand(insn->dst, move_base(insn, sources, shape));
-		return;
-	}
-	lanes = compare_rows(insn, sources);
-	if (lanes) {
-		write_operand(insn->dst, varying_value(lanes));
 		return;
 	}
 	for (unsigned int part = 0; part < nr_parts(shape); part++) {

@@ -104,9 +104,6 @@ void emit_insn(const struct insn *insn);
 #define DECLARE_EMITTER(op, name, class, ...) DECLARE_##class(op)
 PTX_OPS(DECLARE_EMITTER)
 
-/* compare.c: returns NULL unless scalars can find the lanes in which a comparison holds. */
-ir compare_rows(const struct insn *in, const struct value *sources);
-
 /* convert.c */
 enum mg_rounding rounding_of(const struct insn *in);
 enum mg_number number_of(enum type type);

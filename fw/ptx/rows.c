@@ -88,7 +88,8 @@ static void store_piece(const struct access *access, unsigned int row, unsigned 
 
 	for (unsigned int i = 0, at = piece * width; i < width; i++, at++)
 		bits[i] = ir_i32(at % pitch < count ? BIT(row * width + at / pitch) : 0);
-	if (pitch == 1)
+	/* For AVX2, LLVM would slice the mask bit by bit. */
+	if (pitch == 1 && gen.has_avx512)
 		lanes = ir_slice(ir_lanes(gen.mask), row * width, 1, width);
 	else
 		lanes = ir_cmpi(NE, ir_and(ir_splat(gen.mask, width), LLVMConstVector(bits, width)),
