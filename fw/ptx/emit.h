@@ -53,6 +53,7 @@ struct value varying_value(ir vector);
 struct value indexed_value(struct shape shape, ir base, ir index);
 /* What a value with a scale is where its index is @index. Scalars or vectors. */
 ir value_at(const struct value *value, ir index);
+void shift_value(struct value *value, int64_t amount);
 ir to_vector(const struct value *value);
 struct value coerce(struct value value, struct shape shape);
 struct value resize_value(struct value value, unsigned int bits, bool extend_sign);

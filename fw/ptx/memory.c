@@ -84,14 +84,6 @@ ir host_pointer(const struct access *access, ir address)
 	return ir_offset(LLVMBuildIntToPtr(builder, to_host, ir_pointer_type(), ""), address);
 }
 
-void shift_address(struct access *access, int64_t bytes)
-{
-	for (unsigned int i = 0; i < nr_parts(access->address.shape); i++)
-		access->address.parts[i] = ir_addi(access->address.parts[i], bytes);
-	if (access->address.shape.scale)
-		access->address.base = ir_addi(access->address.base, bytes);
-}
-
 ir join_elements(const struct value *data, unsigned int count)
 {
 	ir vectors[4] = { 0 };
@@ -242,7 +234,7 @@ static struct access begin_access(const struct insn *in, unsigned int count, boo
 					    .site = address.shape.site ?: in->target };
 	access.request.extent = access.request.size * count;
 	access.address = resize_value(address, is_short(in->space) ? 32 : 64, false);
-	shift_address(&access, in->offset);
+	shift_value(&access.address, in->offset);
 	return access;
 }
 

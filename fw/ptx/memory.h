@@ -31,7 +31,6 @@ ir is_within(const struct access *access, ir offset, unsigned int span);
 ir holds_for_all(ir tests);
 ir space_size(enum mg_space space);
 ir site_start(const struct access *access);
-void shift_address(struct access *access, int64_t bytes);
 /* Whether other threads may rely on when it happens. */
 bool is_ordered(const struct insn *in);
 /* One vector after the other, and a fourth of anything after three. */

@@ -111,7 +111,7 @@ bool access_merged(struct access *access, access_fn *perform)
 		whole.request.count = member->count;
 		whole.request.extent *= member->count;
 		whole.request.packed = true;
-		shift_address(&whole, member->run[0]->offset - access->insn->offset);
+		shift_value(&whole.address, member->run[0]->offset - access->insn->offset);
 		for (unsigned int i = 0; i < member->count; i++)
 			whole.data[i] = member_of(member->run[i])->value;
 		perform(&whole);

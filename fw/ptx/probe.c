@@ -79,8 +79,7 @@ static struct value read_address(const struct insn *in, const struct mg_probe *p
 	if (probe->kind >= MG_PROBE_BARRIER)
 		return resize_value(resize_value(read_operand(in->src), 32, false), 64, false);
 	address = resize_value(read_operand(in->src), is_narrow ? 32 : 64, false);
-	for (unsigned int i = 0; i < nr_parts(address.shape); i++)
-		address.parts[i] = ir_addi(address.parts[i], in->offset);
+	shift_value(&address, in->offset);
 	return address;
 }
 

@@ -287,7 +287,7 @@ static unsigned int gather_group(struct access *group, const struct insn **membe
 		high = max(high, offset + unit);
 		members[count++] = next;
 	}
-	shift_address(group, low);
+	shift_value(&group->address, low);
 	group->request.extent = high - low;
 	group->shift = low;
 	return count;

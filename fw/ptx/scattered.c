@@ -284,6 +284,22 @@ static ir place_rows(const struct access *access)
 	return test;
 }
 
+/* Rows may reach out of the site with lanes that are off. */
+static ir place_rows_or_lanes(const struct access *access)
+{
+	ir fits = place_rows(access), row_offsets = offsets;
+	ir_block before = ir_here(), lanes = ir_new_block(), join = ir_new_block();
+
+	ir_expect(fits, join, lanes);
+	ir_enter(lanes);
+	fits = place_lanes(access);
+	lanes = ir_here();
+	ir_jump(join);
+	ir_enter(join);
+	offsets = ir_merge(row_offsets, before, offsets, lanes);
+	return ir_merge(ir_int(1, true), before, fits, lanes);
+}
+
 static ir place(const struct access *access)
 {
 	struct shape shape = access->address.shape;
@@ -294,7 +310,8 @@ static ir place(const struct access *access)
 	if (shape.scale && shape.scale % alignment == 0)
 		return place_index(access);
 	if (shape.form != FORM_VARYING && shape.stride % alignment == 0)
-		return place_rows(access);
+		return gen.mask == ir_i32(UINT32_MAX) ? place_rows(access) :
+							place_rows_or_lanes(access);
 	return place_lanes(access);
 }
 

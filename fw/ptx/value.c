@@ -41,6 +41,14 @@ struct value indexed_value(struct shape shape, ir base, ir index)
 	return value;
 }
 
+void shift_value(struct value *value, int64_t amount)
+{
+	for (unsigned int i = 0; i < nr_parts(value->shape); i++)
+		value->parts[i] = ir_addi(value->parts[i], amount);
+	if (value->shape.scale)
+		value->base = ir_addi(value->base, amount);
+}
+
 static ir spread_rows(const ir *scalars, unsigned int count)
 {
 	ir rows[MG_MAX_ROWS] = { 0 };
@@ -70,7 +78,10 @@ ir to_vector(const struct value *value)
 		vector);
 }
 
-/* @shape is at least as general as that of @value. */
+/*
+ * @shape is at least as general as that of @value. Only a varying index gives a scale, so no
+ * emitter may return a scalar where infer_shape() foresaw a vector.
+ */
 struct value coerce(struct value value, struct shape shape)
 {
 	struct value result = { .shape = shape };

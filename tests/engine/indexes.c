@@ -171,3 +171,22 @@ TEST(indexes_gather_and_scatter_records)
 {
 	on_both_widths(check_records);
 }
+
+/* The lanes that are off would be far beyond the data. */
+static void check_long_strides(void)
+{
+	RUN(.ptx = HEADER KERNEL
+	    "setp.ge.u32 %p0, %t, 3; @%p0 ret; mad.wide.u32 %d0, %t, 0x80000, %io;"
+	    "st.global.u32 [%d0+64], 1; st.global.u32 [%d0+1024], %t;"
+	    "ld.global.u32 %r0, [%d0+1024]; st.global.u32 [%at], %r0; }",
+	    .block = { THREADS });
+	for (uint32_t t = 0; t < 4; t++) {
+		CHECK_EQ(device.data[t], t % 3);
+		CHECK_EQ(device.data[256 + t * 0x20000], t % 3);
+	}
+}
+
+TEST(indexes_of_idle_lanes_may_leave_the_site)
+{
+	on_both_widths(check_long_strides);
+}
