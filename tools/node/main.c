@@ -296,6 +296,8 @@ static int run_daemon(int ready)
 	self.node.is_stopping =
 		(!self.node.is_lasting && write(out, self.dir, strlen(self.dir)) < 0) ||
 		(!self.in_foreground && write(ready, "", 1) < 0);
+	if (self.node.is_stopping && errno != EPIPE)
+		dprintf(self.errors, "mockgpu: cannot say that the node is ready: %m\n");
 	close(ready);
 	close(out);
 	close(self.errors);
