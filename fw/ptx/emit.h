@@ -38,6 +38,12 @@ static inline unsigned int host_width(void)
 	return gen.has_avx512 ? 16 : 8;
 }
 
+/* Whether it is known, while compiling, that no lane is off. */
+static inline bool is_whole_warp(void)
+{
+	return gen.mask == ir_i32(UINT32_MAX);
+}
+
 #define FIELD(name) ir_at(gen.context, offsetof(struct mg_context, name))
 #define FIELD_BITS(name) (8 * sizeof(((struct mg_context *)0)->name))
 #define LOAD_FIELD(name) \
@@ -78,7 +84,9 @@ void call_rarely(enum mg_helper helper, uint64_t request, uint64_t detail);
 ir plane_at(unsigned int plane);
 void put_plane(unsigned int plane, ir value);
 ir get_plane(unsigned int plane, unsigned int bits, unsigned int width);
-/* Runs a helper on scalars or on vectors, as 64 bits a lane. */
+/* Runs a helper on scalars or on vectors. The result has as many bits as the first. */
+ir call_on_planes(enum mg_helper helper, uint64_t request, const ir *args, size_t count);
+/* The same as 64 bits a lane. */
 ir apply_helper(enum mg_helper helper, uint64_t request, unsigned int bits, const ir *args,
 		size_t count);
 

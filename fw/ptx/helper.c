@@ -79,15 +79,24 @@ ir get_plane(unsigned int plane, unsigned int bits, unsigned int width)
 	return ir_load(ir_int_type(bits, width), plane_at(plane), 64);
 }
 
-ir apply_helper(enum mg_helper helper, uint64_t request, unsigned int bits, const ir *args,
-		size_t count)
+ir call_on_planes(enum mg_helper helper, uint64_t request, const ir *args, size_t count)
 {
 	unsigned int width = ir_width(args[0]);
 
 	for (size_t i = 0; i < count; i++)
-		put_plane(i, ir_resize(ir_as_int(args[i]), 64, false));
+		put_plane(i, args[i]);
 	call_helper(helper, request, width ? gen.mask : ir_i32(1), 0);
-	return ir_resize(get_plane(0, 64, width), bits, false);
+	return get_plane(0, ir_bits(args[0]), width);
+}
+
+ir apply_helper(enum mg_helper helper, uint64_t request, unsigned int bits, const ir *args,
+		size_t count)
+{
+	ir wide[MAX_OPERANDS] = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		wide[i] = ir_resize(ir_as_int(args[i]), 64, false);
+	return ir_resize(call_on_planes(helper, request, wide, count), bits, false);
 }
 
 /* A helper that reads one operand more than the instruction has finds 0. */

@@ -71,10 +71,7 @@ static ir directed(const struct insn *in, enum mg_rounded_op op, const ir *x, si
 		return NULL;
 	if (gen.has_avx512 && ir_width(x[0]) && types[in->type].kind == KIND_FLOAT)
 		return directed_in_vectors(request, x, count);
-	for (size_t i = 0; i < count; i++)
-		put_plane(i, x[i]);
-	call_helper(MG_HELPER_rounded, request.bits, gen.mask, 0);
-	return ir_as_real(get_plane(0, ir_bits(x[0]), ir_width(x[0])));
+	return ir_as_real(call_on_planes(MG_HELPER_rounded, request.bits, x, count));
 }
 
 REAL_EMITTER(fadd)

@@ -165,8 +165,7 @@ static void store_without_avx512(const struct access *access, const ir *rows)
 /* Whole rows can be read, but only the lanes that are on may be written. */
 static void move(struct access *access, const ir *rows)
 {
-	bool is_masked =
-		has_gaps(access) || !(needs_all_lanes(access) || gen.mask == ir_i32(UINT32_MAX));
+	bool is_masked = has_gaps(access) || !(needs_all_lanes(access) || is_whole_warp());
 
 	if (!access->address.shape.stride)
 		move_scalars(access, rows);

@@ -261,7 +261,7 @@ static ir place_index(const struct access *access)
 	ir highest = ir_call("vector.reduce.smax", index);
 	ir origin = ir_resize(ir_sub(address->base, site_start(access)), 32, false);
 
-	if (gen.mask != ir_i32(UINT32_MAX))
+	if (!is_whole_warp())
 		index = ir_call("smax", index, ir_splat(lowest, MG_LANES));
 	offsets = ir_add(ir_muli(index, address->shape.scale), ir_splat(origin, MG_LANES));
 	return ir_and(test_end(access, value_at(address, lowest)),
@@ -310,8 +310,7 @@ static ir place(const struct access *access)
 	if (shape.scale && shape.scale % alignment == 0)
 		return place_index(access);
 	if (shape.form != FORM_VARYING && shape.stride % alignment == 0)
-		return gen.mask == ir_i32(UINT32_MAX) ? place_rows(access) :
-							place_rows_or_lanes(access);
+		return is_whole_warp() ? place_rows(access) : place_rows_or_lanes(access);
 	return place_lanes(access);
 }
 
