@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "fw/sm/abi.h"
 #include "fw/sm/sm.h"
 #include "tests/lib/test.h"
 

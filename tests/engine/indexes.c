@@ -23,7 +23,7 @@ static uint32_t word_at(uint32_t index)
 static void on_both_widths(void (*check)(void))
 {
 	for (int is_narrow = 0; is_narrow < 2; is_narrow++) {
-		setenv("MOCKGPU_AVX2_ONLY", is_narrow ? "1" : "", 1);
+		setenv(MG_AVX2_ONLY, is_narrow ? "1" : "", 1);
 		device_reset();
 		for (uint32_t i = 0; i < SOURCE; i++)
 			device.data[SOURCE + i] = word_at(i);

@@ -58,7 +58,7 @@ TEST(memory_copies_of_every_shape)
 	check_copies(".global", 32);
 	check_copies("", 16);
 	check_copies(".global", 12);
-	setenv("MOCKGPU_AVX2_ONLY", "1", 1);
+	setenv(MG_AVX2_ONLY, "1", 1);
 	check_copies(".global", 16);
 }
 

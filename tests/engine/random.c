@@ -340,7 +340,7 @@ TEST(random_kernels)
 
 	sscanf(getenv("ENGINE_SEEDS") ?: "", "%u+%u", &first, &count);
 	for (uint32_t seed = first; seed < first + count; seed++) {
-		setenv("MOCKGPU_AVX2_ONLY", seed % 5 == 4 ? "1" : "", 1);
+		setenv(MG_AVX2_ONLY, seed % 5 == 4 ? "1" : "", 1);
 		device_reset();
 		check_seed(seed);
 	}

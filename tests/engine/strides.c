@@ -140,7 +140,7 @@ TEST(strides_of_random_records)
 
 	sscanf(getenv("ENGINE_SEEDS") ?: "", "%u+%u", &first, &count);
 	for (uint32_t seed = first; seed < first + count; seed++) {
-		setenv("MOCKGPU_AVX2_ONLY", seed % 2 ? "1" : "", 1);
+		setenv(MG_AVX2_ONLY, seed % 2 ? "1" : "", 1);
 		device_reset();
 		check_seed(seed);
 	}

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Threads that wait for each other, calls, and blocks that are suspended. */
 #include "device.h"
-#include "fw/sm/abi.h"
 
 TEST(threads_know_their_place)
 {

@@ -208,7 +208,7 @@ TEST(vectors_masked)
 
 TEST(vectors_avx2)
 {
-	setenv("MOCKGPU_AVX2_ONLY", "1", 1);
+	setenv(MG_AVX2_ONLY, "1", 1);
 	check_forms(VECTORS, sample(9));
 }
 
